@@ -15,6 +15,13 @@ def test_each_set_has_its_published_shape_classes_and_scale(name, needs_data):
     assert list(adata.shape) == facts["shape"]
     assert adata.obs["cell_type"].nunique() == facts["n_classes"]
     assert check_cells(adata).scale == facts["scale"]
+    assert list(adata.obsm) == ([facts["second_view"]] if "second_view" in facts else [])
+
+
+def test_a_second_view_belongs_to_its_cells(needs_data):
+    adata = needs_data(datasets.load, "cite_inhouse")  # from which unlabelled cells are dropped
+    medians = adata.obsm["protein"].groupby(adata.obs["cell_type"], observed=True).median()
+    assert medians[["CD19", "CD8a"]].idxmax().tolist() == ["B cells", "CD8+ T cells"]
 
 
 def test_gene_sets_hold_mouse_symbols(needs_data):

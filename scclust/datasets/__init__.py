@@ -25,7 +25,8 @@ def catalogue() -> pd.DataFrame:
     """One row per data set: its study, size, value scale, and where its labels came from.
 
     The column ``tests`` says what a set is for: "cell types", "cell states" (such as the phase of
-    the cell cycle), "batches" or "doublets".
+    the cell cycle), "batches", "doublets" or "second views". ``role`` is "design" if it shaped
+    ``tl.cluster``, "test" if it is kept for scoring alone, or "second view".
 
     Examples
     --------
@@ -43,7 +44,8 @@ def load(name: str) -> AnnData:
     """Return a data set as cells × genes, with its published labels in ``obs["cell_type"]``.
 
     ``X`` holds the values as published. ``uns["source"]`` credits the study and gives their scale.
-    A set with several batches also has ``obs["batch"]``.
+    A set with several batches also has ``obs["batch"]``, and one with a second view has the table
+    ``obsm["protein"]`` or the sparse matrix ``obsm["atac"]``.
 
     Examples
     --------
@@ -54,15 +56,20 @@ def load(name: str) -> AnnData:
     """
     if name not in NAMES:
         raise ValueError(f"There is no data set {name!r}. Choose from: {', '.join(NAMES)}.")
-    table, labels = parsers.PARSERS[name](*fetch(name))
+    table, labels, *views = parsers.parse(fetch(name), **SOURCES[name]["layout"])
     if not isinstance(labels, pd.DataFrame):
         labels = pd.DataFrame({"cell_type": np.asarray(labels)})
-    obs = labels.astype(str).mask(labels.isna()).set_axis(list(map(str, table.index)))
+    cells = make_index_unique(pd.Index(map(str, table.index)))
+    obs = labels.astype(str).mask(labels.isna()).set_axis(cells)
     obs["cell_type"] = obs["cell_type"].replace(SOURCES[name].get("label_map", {}))
     return AnnData(
         csr_matrix(table.to_numpy(dtype=np.float32)),
         obs=obs.astype("category"),
         var=pd.DataFrame(index=make_index_unique(pd.Index(map(str, table.columns)))),
+        obsm={
+            kind: csr_matrix(view) if kind == "atac" else view.set_axis(cells).rename(columns=str)
+            for kind, view in dict(*views).items()
+        },
         uns={"source": _credits(name)},
     )
 

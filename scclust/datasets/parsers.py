@@ -1,11 +1,12 @@
 """Each host's own file layout, turned into a cells × genes table and its labels.
 
-The labels are one for each cell, or a table with the column ``cell_type`` and any others.
+A data set's ``layout`` in sources.json names its parser, or else tells ``_addressed`` where in
+its files the parts lie.
 """
 
 import warnings
-from collections.abc import Callable
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import h5py
@@ -13,37 +14,91 @@ import numpy as np
 import pandas as pd
 import rdata
 from scipy.io import loadmat
-from scipy.sparse import csc_matrix, load_npz
+from scipy.sparse import coo_matrix, csc_matrix, load_npz
 
-Labelled = tuple[pd.DataFrame, Any]
+#: The table, then its labels: one for each cell, or a table with ``cell_type`` and other columns.
+#: A third item, if there is one, holds second measurements of the same cells, by name.
+Labelled = tuple[Any, ...]
 
 
-def _r_objects(path: Path) -> dict[str, Any]:
+class _DataOnly(rdata.conversion.SimpleConverter):
+    """Passes over the R functions that some objects carry, which rdata cannot convert."""
+
+    def _convert_next(self, data: Any) -> Any:
+        is_code = hasattr(data, "info") and data.info.type.name in ("CLO", "PROM")
+        return None if is_code else super()._convert_next(data)
+
+
+def _r_objects(path: Path) -> Any:
     with warnings.catch_warnings():
         # rdata remarks on every R class that it hands back as plain slots.
         warnings.simplefilter("ignore", UserWarning)
-        return rdata.read_rda(path)
+        return _DataOnly().convert(rdata.parser.parse_file(path))
 
 
 def _r_sparse(slots: Any) -> pd.DataFrame:
-    """R's sparse matrix class, with its rows and columns as R has them."""
-    values = csc_matrix((slots.x, slots.i, slots.p), shape=tuple(slots.Dim), dtype=np.float32)
+    """Either of R's sparse matrix classes, with its rows and columns as R has them."""
+    if hasattr(slots, "j"):
+        values = coo_matrix((slots.x, (slots.i, slots.j)), tuple(slots.Dim), np.float32)
+    else:
+        values = csc_matrix((slots.x, slots.i, slots.p), tuple(slots.Dim), np.float32)
     return pd.DataFrame(values.toarray(), *slots.Dimnames)
 
 
-def _yan(path: Path) -> Labelled:
-    objects = _r_objects(path)
-    return objects["yan"].T, objects["ann"]["cell_type1"]
+def _contents(path: Path) -> Any:
+    if path.suffix.lower() == ".h5":
+        return h5py.File(path)
+    if path.suffix == ".mat":
+        return loadmat(path, simplify_cells=True)
+    return pd.read_csv(path, index_col=0) if ".csv" in path.suffixes else _r_objects(path)
+
+
+def _addressed(*paths: Path, **layout: Any) -> Labelled:
+    """Parts that need only be found. The address "1/a/b" is ``b`` in ``a`` in the second file.
+
+    ``values``, ``protein`` and ``atac`` are matrices, either way round, whose features ``genes``
+    and ``tags`` name. The labels are at ``cell_type``, or ``pattern`` finds them in cells' names.
+    """
+    files = [_contents(path) for path in paths]
+
+    def part(name: str) -> Any:
+        if not isinstance(layout.get(name), str):  # absent, or written out in the layout
+            return layout.get(name)
+        number, *keys = layout[name].split("/")
+        found = files[int(number)]
+        for key in keys:
+            found = (vars(found) if isinstance(found, SimpleNamespace) else found)[key]
+        if isinstance(found, h5py.Dataset):
+            return (
+                found.asstr()[:]
+                if found.dtype.kind == "S"
+                else found[:].astype(int if name == "cell_type" else float)
+            )
+        return _r_sparse(found) if isinstance(found, SimpleNamespace) else found
+
+    def by_cell(name: str, features: Any = None) -> pd.DataFrame:
+        found = part(name)
+        table = found.to_pandas() if hasattr(found, "to_pandas") else pd.DataFrame(found)
+        table = table if layout.get("cells") == "rows" else table.T
+        return table if features is None else table.set_axis(features, axis=1)
+
+    table = by_cell("values", part("genes"))
+    labels = pd.DataFrame(
+        {name: np.asarray(part(name)) for name in ("cell_type", "batch") if name in layout}
+    )
+    if "pattern" in layout:
+        labels = table.index.str.extract(layout["pattern"]).set_axis(["cell_type"], axis=1)
+    kept = ~labels["cell_type"].isin(layout.get("without", [])).to_numpy()
+    table = table.loc[kept, ~table.columns.astype(str).str.startswith("RNA_SPIKE")]
+    views = {
+        name: by_cell(name, part("tags"))[kept] for name in ("protein", "atac") if name in layout
+    }
+    return table, labels[kept], views
 
 
 def _goolam(path: Path) -> Labelled:
     table = pd.read_csv(path, sep="\t").T
     return table, table.index.str.extract(r"(\d+cell)")[0].replace("32cell", "blast")
-
-
-def _matlab(path: Path) -> Labelled:
-    arrays = loadmat(path, simplify_cells=True)
-    return pd.DataFrame(arrays["in_X"], columns=arrays.get("Genes")), arrays["true_labs"]
 
 
 def _simlr(path: Path) -> Labelled:
@@ -56,26 +111,10 @@ def _zeisel(values: Path, _names: Path, annotations: Path) -> Labelled:
     return pd.DataFrame(counts), loadmat(annotations, simplify_cells=True)["anno"]
 
 
-def _usoskin(path: Path) -> Labelled:
-    objects = _r_objects(path)
-    return objects["exdata"].to_pandas().T, objects["cellty"]
-
-
 def _biase(path: Path) -> Labelled:
     study = _r_objects(path)["biase_list"]
     early = np.isin(study["labels"], ["zygote", "2cell", "4cell"])  # the cells that scVGATAE uses
     return study["data"].to_pandas().T[early], study["labels"][early]
-
-
-def _baron(counts: Path, truth: Path) -> Labelled:
-    labels = _r_objects(truth)["baron_mouse_1_ground_truth"]["clust_assign"]
-    return _r_objects(counts)["baron_mouse_1"].T, labels
-
-
-def _pbmc(path: Path) -> Labelled:
-    study = _r_objects(path)["pbmc_facs"]
-    table = _r_sparse(study["counts"]).set_axis(study["genes"]["symbol"], axis=1)
-    return table, study["samples"]["celltype"]
 
 
 def _mixology(*paths: Path) -> Labelled:
@@ -88,9 +127,18 @@ def _mixology(*paths: Path) -> Labelled:
     return pd.concat(tables, join="inner"), pd.concat(labels)
 
 
-def _hdf5(path: Path) -> Labelled:
-    with h5py.File(path) as file:
-        return pd.DataFrame(file["X"][:]), file["Y"][:].astype(int)
+def _protocols(*paths: Path) -> Labelled:
+    table, labels = _mixology(*paths)
+    plates = table.index.str.partition("_").get_level_values(0)
+    batches = pd.DataFrame({"cell_type": labels.to_numpy(), "batch": plates})
+    return table.loc[:, ~table.columns.str.startswith("ERCC")], batches
+
+
+def _zheng(path: Path) -> Labelled:
+    (study,) = _r_objects(path).values()
+    per_million = np.exp2(_r_sparse(study.assayData["exprs"]).T) - 1
+    one_count = per_million[per_million > 0].min(axis=1)
+    return per_million.div(one_count, axis=0).round(), study.phenoData.data["trueLabel_full"]
 
 
 def _pbmc3k(values: Path, metadata: Path) -> Labelled:
@@ -106,9 +154,10 @@ def _npz(values: Path, metadata: Path, genes: Path) -> tuple[pd.DataFrame, pd.Da
     return pd.DataFrame(load_npz(values).T.toarray(), cells.index, names), cells
 
 
-def _snare(values: Path, metadata: Path, genes: Path) -> Labelled:
+def _snare(values: Path, metadata: Path, genes: Path, peaks: Path | None = None) -> Labelled:
     counts, cells = _npz(values, metadata, genes)
-    return counts, cells["Ident"].mask(cells["Ident"] == "Mis")  # the miscellaneous class
+    labels = cells["Ident"].mask(cells["Ident"] == "Mis")  # the miscellaneous class
+    return counts, labels, {"atac": load_npz(peaks).T} if peaks else {}
 
 
 def _pancreas(*paths: Path) -> Labelled:
@@ -158,30 +207,9 @@ def _hashing(path: Path) -> Labelled:
     return _r_sparse(study.assays.data.listData["counts"]).T, tags.str.partition("_")[0]
 
 
-PARSERS: dict[str, Callable[..., Labelled]] = {
-    "baron_mouse1": _baron,
-    "biase": _biase,
-    "buettner": _simlr,
-    "darmanis": _matlab,
-    "engel": _matlab,
-    "goolam": _goolam,
-    "grover": _matlab,
-    "hashing_cell_lines": _hashing,
-    "human_kidney": _hdf5,
-    "mixology_celseq2_5cl": _mixology,
-    "mouse_bladder": _hdf5,
-    "pancreas": _pancreas,
-    "pbmc3k": _pbmc3k,
-    "pbmc_chemistries": _chemistries,
-    "pbmc_facs": _pbmc,
-    "pollen": _simlr,
-    "rnamix": _rnamix,
-    "snare_cortex": _snare,
-    "tabula_muris_sub": _tabula_muris,
-    "usoskin150": _usoskin,
-    "yan": _yan,
-    "zeisel": _zeisel,
-}
+def parse(paths: list[Path], parser: str = "addressed", **layout: Any) -> Labelled:
+    """A data set, from its files and its entry ``layout`` in sources.json."""
+    return globals()[f"_{parser}"](*paths, **layout)
 
 
 def gmt(path: Path) -> dict[str, list[str]]:

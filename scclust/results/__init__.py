@@ -13,12 +13,16 @@ from scclust.datasets import catalogue
 
 #: A difference in a score smaller than this is a tie.
 TIE = 0.01
-#: The data sets whose labels are cell types, and that have one batch.
-CELL_TYPES = list(catalogue().query("tests == 'cell types'").index)
+#: The data sets that had no say in any design. They are for scoring, and never for choosing.
+TEST = list(catalogue().query("role == 'test'").index)
+#: The design sets, which shaped ``tl.cluster``, with labels that are cell types and one batch.
+CELL_TYPES = list(catalogue().query("role == 'design' and tests == 'cell types'").index)
 #: Those whose labels are the age of the animal or the phase of the cell cycle.
 CELL_STATES = list(catalogue().query("tests == 'cell states'").index)
 #: Those with several batches.
-BATCHES = list(catalogue().query("tests == 'batches'").index)
+BATCHES = list(catalogue().query("role == 'design' and tests == 'batches'").index)
+#: The design sets with one batch, on which every method is scored.
+DESIGN = CELL_TYPES + CELL_STATES
 
 
 def table(name: str) -> pd.DataFrame:
