@@ -30,6 +30,16 @@ FOR_PAPER = r"""inside => {
         image.style.display = 'block';
     }
     for (const output of all('.slider output')) output.parentElement.remove();
+    // On paper, the reasons follow the last question, where the eye does not fall on them.
+    for (const [number, question] of all('.question').entries()) {
+        const section = question.closest('section');
+        if (!number) section.insertAdjacentHTML('beforeend', '<h3>Answers</h3>');
+        for (const choice of question.querySelectorAll('details')) {
+            const reason = choice.querySelector('blockquote p');
+            reason.prepend(`${number + 1} ${choice.querySelector('strong').textContent} `);
+            section.append(reason);
+        }
+    }
     for (const link of all('a[href]:not([href^="http"])')) link.href = inside + place(link);
 
     // Chromium records only those places that something on their own page links to.

@@ -42,7 +42,7 @@ class Prose:
             r"\{term\}`([^`<]+?)(?:\s*<[^`]+>)?`": lambda m: f"*{m[1]}*",
             r"\{footcite:p\}`([^`]+)`": self._citation,
             r"\[([^]\[]+)\]\((?!http)([^)#\s]*)#?([^)\s]*)\)": self._link,
-            r"(?m)^\([\w-]+\)=\n": lambda m: "",
+            r"(?m)^(\([\w-]+\)=|% .*)\n": lambda m: "",  # anchors and comments
             r"(?ms)^:::\{footbibliography\}\n:::": self._references,
             rf"(?ms)^:::\{{({'|'.join(CALL_OUTS)})\}}\n(.*?)\n:::$": self._call_out,
         }

@@ -17,6 +17,7 @@ from nbformat import NotebookNode
 
 from book.tools import ROOT, BookError
 from book.tools.exercises import blank_trial, find_exercises
+from book.tools.questions import add_questions
 from book.tools.run import code_cells, execute, has_tag, read
 
 NEEDS_DATA = {"rerun"}  # Shown without outputs; `make rerun` executes it.
@@ -116,7 +117,7 @@ def check_figures(notebook: NotebookNode) -> None:
 def executed_chapters(
     sources: list[Path], root: Path, *, jobs: int | None = None, keep_outputs: bool = False
 ) -> dict[Path, NotebookNode]:
-    """Return each chapter with its outputs, executing those whose saved outputs are stale.
+    """Return each chapter with its questions and outputs, executing those with stale outputs.
 
     With ``keep_outputs``, a change to the package alone does not make outputs stale.
     """
@@ -124,6 +125,9 @@ def executed_chapters(
     cache.mkdir(parents=True, exist_ok=True)
     notebooks = {source: read(source) for source in sources}
     saved = {s: cache / f"{s.stem}.ipynb" for s in sources if s.stem not in NEEDS_DATA}
+    for source, notebook in notebooks.items():
+        if (questions := root / "book" / "questions" / f"{source.stem}.yml").exists():
+            add_questions(notebook, questions)
     faults = {}
     with ProcessPoolExecutor(jobs, initializer=isolate_worker) as pool:
         running = {}
