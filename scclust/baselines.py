@@ -9,12 +9,12 @@ import numpy as np
 from anndata import AnnData
 from scipy.sparse import csr_matrix
 
-from .common import keywords
-from .common.cells import Cells, check_cells
+from . import keywords
+from .cells import Cells, check_cells
 from .maths import features, spectral
 from .maths.features import Matrix
-from .maths.leiden import leiden_labels, neighbour_graph
-from .scvgatae.counting import leiden_count
+from .maths.leiden import leiden_count, leiden_labels, neighbour_graph
+from .quality import without_empty
 
 __all__ = ["leiden", "leiden_count", "leiden_labels", "neighbour_graph", "plain", "scanpy_graph"]
 
@@ -38,8 +38,8 @@ def plain(
     >>> scclust.metrics.ari(adata.obs["cell_type"], labels)
     1.0
     """
-    keywords.check(n_clusters=n_clusters, random_state=random_state)
-    cells = check_cells(adata, scale, layer, use_rep)
+    keywords.check(**locals())
+    cells = without_empty(check_cells(adata, scale, layer, use_rep))
     points = cells.rows(cells.index)
     if not use_rep:
         points = features.principal_components(features.unit_cells(points, cells.scale), 10)
@@ -66,8 +66,8 @@ def leiden(
     >>> scclust.metrics.ari(adata.obs["cell_type"], labels)
     1.0
     """
-    keywords.check(n_clusters=n_clusters, resolution=resolution, random_state=random_state)
-    cells = check_cells(adata, scale, layer, use_rep)
+    keywords.check(**locals())
+    cells = without_empty(check_cells(adata, scale, layer, use_rep))
     graph = scanpy_graph(cells.rows(cells.index), cells.scale, random_state)
     labels = leiden_labels(graph, n_clusters, resolution=resolution, random_state=random_state)
     return _for_every_cell(cells, labels)

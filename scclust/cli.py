@@ -44,6 +44,11 @@ def parser() -> argparse.ArgumentParser:
     add("--clusters", type=int, metavar="K", help="how many clusters (default: estimate it)")
     add("--resolution", type=float, metavar="R", help="raise it for more clusters")
     add("--no-correction", action="store_true", help="do not correct differences between batches")
+    add(
+        "--keep-empty",
+        action="store_true",
+        help="take no barcode with a count for an empty droplet",
+    )
     add("--skip-flagged", action="store_true", help="give damaged cells and doublets no label")
     add(
         "--genes-in",
@@ -51,7 +56,7 @@ def parser() -> argparse.ArgumentParser:
         help="where a table has its genes (default: tell from the names, or stop)",
     )
     add("--use-rep", metavar="KEY", help="cluster this embedding of an .h5ad file")
-    add("--max-cells", type=int, metavar="N", help="cluster N cells; the rest follow their nearest")
+    add("--max-cells", type=int, metavar="N", help="cluster N cells; transfer labels to the rest")
 
     reporting = commands.add_parser(
         "report",
@@ -81,7 +86,7 @@ def cluster(options: argparse.Namespace) -> None:
     """Check, read, cluster and write."""
     import scclust  # its parts are slow to import, and --help does without them
 
-    from .common import keywords
+    from . import keywords
     from .io import batch_column, check_output
 
     if options.resolution is not None and options.method != "cluster":
@@ -92,6 +97,8 @@ def cluster(options: argparse.Namespace) -> None:
         scale=options.scale,
         layer=options.layer,
         use_rep=options.use_rep,
+        correct=not options.no_correction,
+        empty_droplets="keep" if options.keep_empty else "auto",
         random_state=options.seed,
         **{name: value for name, value in given.items() if value is not None},
     )
@@ -103,12 +110,10 @@ def cluster(options: argparse.Namespace) -> None:
     labels_only = not options.out.lower().endswith(".h5ad")
     adata = scclust.read(options.files, genes_in=options.genes_in, backed=labels_only)
     batch = batch_column(adata, options.batch, options.layer or options.use_rep)
-    if batch and not options.no_correction:
-        settings["batch_key"] = batch
     if options.skip_flagged:
         scclust.pp.quality(adata, batch_key=batch, random_state=options.seed)
         settings["mask_obs"] = ~(adata.obs["damaged"] | adata.obs["doublet"])
-    getattr(scclust.tl, options.method)(adata, **settings)
+    getattr(scclust.tl, options.method)(adata, batch_key=batch, **settings)
 
     def save() -> None:
         scclust.write(adata, options.out, options.method)

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from anndata import AnnData
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
+from scipy.cluster.hierarchy import dendrogram
 from scipy.sparse import coo_matrix, csr_matrix
 
-from .common import keywords
-from .common.storing import run_with_tree
-from .merging.tree import below
+from . import keywords
+from .cluster_tree.tree import level
+from .storage import stored_tree
 
 GREEN = "#009E73"  # the recommended method's colour in the book
 MOST_PIXELS = 300
@@ -109,7 +109,7 @@ def history(
 def evidence(adata: AnnData, key: str = "cluster", *, ax: Axes | None = None) -> Axes:
     """Why :func:`scclust.tl.cluster` stopped where it did.
 
-    Each further cluster needs one more cut. The curve is that cut's size over the most allowed.
+    Each further cluster needs one more cut. The curve is that cut's size over its threshold.
 
     Examples
     --------
@@ -128,13 +128,13 @@ def evidence(adata: AnnData, key: str = "cluster", *, ax: Axes | None = None) ->
     table = run["evidence"].set_index("clusters").loc[: max(chosen, *others, 4) + 6]
     ratio = table["leak"] / table["allowed"]
     ax.plot(ratio, marker=".", color="0.3")
-    ax.axhline(1, color="0.4", linestyle=":", label="most allowed")
+    ax.axhline(1, color="0.4", linestyle=":", label="threshold")
     ax.plot(ratio[[chosen]], "o", color=GREEN, markersize=9, label=f"chosen: {chosen}")
     if others:
         label = f"runners-up: {', '.join(map(str, others))}"
         ax.plot(ratio[others], "s", color="#D55E00", fillstyle="none", label=label)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    ax.set(xlabel="number of clusters", ylabel="normalised cut ÷ allowance")
+    ax.set(xlabel="number of clusters", ylabel="normalised cut ÷ threshold")
     ax.legend()
     return ax
 
@@ -157,31 +157,30 @@ def tree(
     >>> sorted(label.get_text() for label in ax.get_yticklabels())
     ['0 (45)', '1 (27)', '2 (18)']
     """
-    run = run_with_tree(adata, key)
+    run, fragment = stored_tree(adata, key)
     merges, n_clusters = run["tree"], run["n_clusters"]
     n_fragments = len(merges) + 1
     keywords.check(n_leaves=n_leaves)
     n_leaves = min(n_leaves or n_clusters + max(n_clusters // 2, 2), n_fragments)
     ax = ax or plt.subplots(figsize=(6, 1.2 + 0.22 * n_leaves))[1]
 
-    fragment = adata.obsm[f"{key}_fragments"][:, 0]
-    forks = merges.iloc[n_fragments - n_leaves :].rename(lambda merge: merge + n_fragments)
-    tip = 1.15 * max([1, *forks["resolution"]])
-    names: list[str] = []
+    # The last merges, among the clusters of that level, as a linkage matrix for scipy to lay out.
+    forks = merges.iloc[n_fragments - n_leaves :]
+    tip, root = 1.15 * max([1, *forks["resolution"]]), 2 * n_fragments - 2
+    _, nodes = np.unique([*forks["left"], *forks["right"], root], return_inverse=True)
+    linkage = [*nodes[:-1].reshape(2, -1), tip - forks["resolution"], np.ones(len(forks))]
+    drawn: dict = {"icoord": [[5] * 4], "dcoord": [[0, tip, tip, 0]], "leaves": [0]}  # one leaf
+    if n_leaves > 1:
+        drawn = dendrogram(np.column_stack(linkage), no_plot=True)
+    heights, places = np.array(drawn["dcoord"]), (np.array(drawn["icoord"]) - 5) / 10
+    ax.plot(tip - heights.T, places.T, color="0.3", lw=1.2)
+    ax.plot([-0.05, tip - heights[-1, 1]], [places[-1].mean()] * 2, color="0.3", lw=1.2)
 
-    def draw(node: int) -> tuple[float, float]:
-        """Draw all below a node, and return its place."""
-        if node not in forks.index:
-            labels = adata.obs[key][np.isin(fragment, below(merges, node))]
-            names.append(f"{labels.mode().iloc[0]} ({len(labels):,})" if labels.count() else "")
-            return tip, len(names) - 1
-        (x_a, y_a), (x_b, y_b) = draw(forks["left"][node]), draw(forks["right"][node])
-        x = forks["resolution"][node]
-        ax.plot([x_a, x, x, x_b], [y_a, y_a, y_b, y_b], color="0.3", lw=1.2)
-        return x, (y_a + y_b) / 2
-
-    x, y = draw(2 * n_fragments - 2)
-    ax.plot([-0.05, x], [y, y], color="0.3", lw=1.2)
+    leaf = np.where(fragment >= 0, level(merges, n_leaves)[fragment], -1)
+    members = [adata.obs[key][leaf == number] for number in drawn["leaves"]]
+    names = [
+        f"{cells.mode().iloc[0]} ({len(cells):,})" if cells.count() else "" for cells in members
+    ]
     starts = [0, *merges["resolution"][::-1], np.inf]  # of 1 cluster, 2 clusters, …
     here = min((starts[n_clusters - 1] + starts[n_clusters]) / 2, tip)
     ax.axvline(here, color=GREEN, linestyle=":")
@@ -208,6 +207,8 @@ def agreement(adata: AnnData, rows: str, columns: str, *, ax: Axes | None = None
     >>> ax.get_ylabel(), ax.get_xlabel()
     ('cell_type', 'cluster')
     """
+    import seaborn as sns  # slow to import, and a report does without it
+
     ax = ax or plt.subplots()[1]
     table = pd.crosstab(adata.obs[rows], adata.obs[columns])
     table = table.iloc[:, np.argsort(table.to_numpy().argmax(axis=0), kind="stable")]

@@ -21,7 +21,7 @@ import scclust
 from book.experiments.simulation import scores, simulate
 from book.experiments.tables import record_versions, save
 from book.tools import ROOT
-from scclust.common import memory
+from scclust import memory
 
 SMALL = 10_000  # enough for scanpy to compile its approximate search
 #: At a million cells, scanpy's dense scaled matrix alone would take 8 GB, and copies of it more.

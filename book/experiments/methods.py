@@ -14,7 +14,7 @@ from sklearn.neighbors import kneighbors_graph
 import scclust
 from book.experiments.scoring import Method, shuffled, tool
 from scclust import baselines, mvgsc
-from scclust.common.cells import check_cells
+from scclust.cells import check_cells
 from scclust.maths import features, graphs, spectral
 
 Labels = Iterator[np.ndarray]
@@ -64,7 +64,7 @@ def components_of(stage: str) -> Method:
 
     def method(cells: AnnData, c: int, seeds: Sequence[int]) -> Labels:
         views = mvgsc.views.kernel_views(scclust.pp.mvgsc(cells).X, n_anchors=cells.n_obs)
-        graph = mvgsc.fit(views, c, attribute=stage == "U", structure=stage == "A").graph
+        graph = mvgsc.cluster_views(views, c, attribute=stage == "U", structure=stage == "A").graph
         return (graphs.components(graph)[1] for _ in seeds)
 
     return method

@@ -11,8 +11,8 @@ from anndata import AnnData, read_h5ad, read_zarr
 from anndata.io import read_elem, sparse_dataset
 from scipy.sparse import issparse
 
-from ..common import memory
-from ..common.cells import layer_names
+from .. import memory
+from ..cells.assay import layer_names
 
 ANNOTATIONS = ("obs", "var", "obsm", "varm", "obsp", "varp", "uns")
 STAY_ON_DISK = "It can stay on disk: give the command a table as --out, or pass backed=True."

@@ -8,8 +8,8 @@ import pandas as pd
 from anndata import AnnData
 from anndata.utils import make_index_unique
 
-from ..common import memory
-from ..common.cells import layer_names
+from .. import memory
+from ..cells.assay import layer_names
 from . import annotated, names
 
 LEAST_SHARED = 0.1  # files with less in common name their genes differently, or are two species

@@ -7,7 +7,7 @@ import pandas as pd
 from anndata import AnnData
 from scipy.sparse import csr_matrix, vstack
 
-from ..common import memory
+from .. import memory
 from . import names
 
 BLOCK_CELLS = 512

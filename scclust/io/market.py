@@ -10,7 +10,7 @@ from anndata import AnnData
 from scipy.io import mminfo, mmread
 from scipy.sparse import coo_matrix
 
-from ..common import memory
+from .. import memory
 from . import names, text
 
 MATRIX = re.compile(r"[^.].*\.mtx(\.gz|\.bz2)?", re.IGNORECASE)

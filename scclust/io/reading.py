@@ -9,7 +9,7 @@ import h5py
 import pandas as pd
 from anndata import AnnData
 
-from ..common.cells import check_cells
+from ..cells import check_cells
 from . import annotated, joining, loom, market, names, tenx, text
 
 Paths = str | os.PathLike | Sequence[str | os.PathLike]

@@ -6,7 +6,7 @@ import anndata
 import h5py
 from anndata import AnnData
 
-from ..common import memory
+from .. import memory
 from . import annotated, names
 
 

@@ -18,7 +18,7 @@ from anndata import AnnData
 from pandas.io.common import get_handle, infer_compression
 from scipy.sparse import csr_matrix
 
-from ..common import memory
+from .. import memory
 from . import names
 
 HEAD_LINES = 100  # the layout is judged from these

@@ -90,14 +90,14 @@ def _within(graph: csr_matrix, column_labels: np.ndarray, row_labels: np.ndarray
     return csr_matrix((graph.data * same, graph.indices, graph.indptr), graph.shape)
 
 
-def closest_ally(
+def nearest_with_same_label(
     graph: csr_matrix, column_labels: np.ndarray, row_labels: np.ndarray
 ) -> np.ndarray:
     """For each row, the column with its heaviest edge among those that share its label."""
     return np.ravel(_within(graph, column_labels, row_labels).argmax(axis=1))
 
 
-def support(graph: csr_matrix, labels: np.ndarray) -> np.ndarray:
+def label_confidence(graph: csr_matrix, labels: np.ndarray) -> np.ndarray:
     """The share of each cell's edge weight that stays in its cluster; NaN if it has no edge."""
     inside, total = (np.ravel(part.sum(axis=1)) for part in (_within(graph, labels, labels), graph))
     return inside / np.where(total > 0, total, np.nan)

@@ -1,7 +1,24 @@
-"""The standard route from points to communities: scanpy's neighbour graph, then Leiden."""
+"""Leiden's communities: from igraph for our own graphs, and by scanpy's route for the others."""
 
+import random
+import warnings
+from typing import Any
+
+import igraph
 import numpy as np
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_matrix, triu
+
+
+def communities(graph: csr_matrix, resolution: float, generator: random.Random) -> np.ndarray:
+    """Leiden on a symmetric graph, without the seconds that importing scanpy takes."""
+    edges = triu(graph).tocoo()
+    network = igraph.Graph(graph.shape[0], np.column_stack([edges.row, edges.col]).tolist())
+    igraph.set_random_number_generator(generator)
+    try:
+        found = network.community_leiden("modularity", edges.data, resolution, n_iterations=2)
+    finally:
+        igraph.set_random_number_generator(random)  # igraph's default
+    return np.array(found.membership)
 
 
 def neighbour_graph(points: np.ndarray, n_neighbors: int, random_state: int = 0) -> csr_matrix:
@@ -20,30 +37,31 @@ def leiden_labels(
     resolution: float = 1,
     random_state: int = 0,
 ) -> np.ndarray:
-    """Leiden on a graph (igraph's). Given ``n_clusters``, bisect the resolution to come nearest."""
-    import scanpy as sc
-
-    def at(resolution: float) -> np.ndarray:
-        cells = sc.AnnData(shape=(graph.shape[0], 0), obsp={"connectivities": graph})
-        cells.uns["neighbors"] = {"connectivities_key": "connectivities"}
-        sc.tl.leiden(
-            cells,
-            resolution,
-            flavor="igraph",
-            n_iterations=2,
-            directed=False,
-            random_state=random_state,
-        )
-        return cells.obs["leiden"].cat.codes.to_numpy()
-
+    """scanpy's Leiden on a graph. Given ``n_clusters``, bisect the resolution to come nearest."""
+    options = {"flavor": "igraph", "n_iterations": 2, "directed": False}
     if n_clusters is None:
-        return at(resolution)
+        return _scanpy_leiden(graph, resolution, random_state, **options)
     low, high, tried = 1e-3, 1e2, []
     for _ in range(20):
         middle = np.sqrt(low * high)
-        tried.append(at(middle))
+        tried.append(_scanpy_leiden(graph, middle, random_state, **options))
         found = tried[-1].max() + 1
         if found == n_clusters:
             break
         low, high = (middle, high) if found < n_clusters else (low, middle)
     return min(tried, key=lambda labels: abs(labels.max() + 1 - n_clusters))
+
+
+def leiden_count(points: np.ndarray, random_state: int = 0) -> int:
+    """scVGATAE's number of clusters: leidenalg's, at resolution 1, on 10 neighbours."""
+    graph = neighbour_graph(points, 10, random_state)
+    return int(_scanpy_leiden(graph, 1, random_state, flavor="leidenalg").max()) + 1
+
+
+def _scanpy_leiden(graph: csr_matrix, resolution: float, seed: int, **options: Any) -> np.ndarray:
+    import scanpy as sc
+
+    cells = sc.AnnData(shape=(graph.shape[0], 0))
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):  # about its defaults
+        sc.tl.leiden(cells, resolution, adjacency=graph, random_state=int(seed), **options)
+    return cells.obs["leiden"].cat.codes.to_numpy()

@@ -1,16 +1,20 @@
 """MVGSC from end to end."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_matrix
 
+from ..maths.features import Matrix
 from ..maths.graphs import adaptive_weights, edge_graph, nearest_neighbours, symmetrise
 from ..maths.result import Clustering
 from ..maths.spectral import largest_eigengap, spectral_clustering
 from . import attribute as attribute_stage
 from . import structure as structure_stage
+from .preprocessing import mvgsc_input
+from .views import ANCHOR_CELLS, KERNELS, kernel_views
 
 
 def fuse(graphs: Sequence[csr_matrix]) -> csr_matrix:
@@ -34,7 +38,30 @@ def candidate_neighbours(
 
 
 def fit(
+    values: Matrix,
+    scale: str,
+    /,
+    n_clusters: int | None = None,
+    *,
+    views: Sequence[str] = KERNELS,
+    unit_length: bool = True,
+    sigma: float | Literal["median"] = 10,
+    degree: int = 2,
+    n_anchors: int = ANCHOR_CELLS,
+    random_state: int = 0,
+    **stages: Any,
+) -> Clustering:
+    """Eqs. 1–16: from expression values to labels. ``stages`` go to :func:`cluster_views`."""
+    cells = mvgsc_input(values, scale, unit_length)
+    kernels = kernel_views(
+        cells, views, sigma=sigma, degree=degree, n_anchors=n_anchors, random_state=random_state
+    )
+    return cluster_views(kernels, n_clusters, random_state=random_state, **stages)
+
+
+def cluster_views(
     views: Iterable[np.ndarray],
+    /,
     n_clusters: int | None = None,
     *,
     n_neighbors: int = 15,

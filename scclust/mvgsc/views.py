@@ -80,8 +80,6 @@ def kernel_views(
     reduced to its leading principal components, which hold nearly all of those distances.
     ``sigma="median"`` sets σ to the median distance between cells.
     """
-    if isinstance(kernels, str) or not kernels or set(kernels) - set(KERNELS):
-        raise ValueError(f"views must be a list drawn from {KERNELS}, not {kernels!r}.")
     n = cells.shape[0]
     anchors = np.sort(np.random.default_rng(random_state).permutation(n)[:n_anchors])
     sampled = len(anchors) < n

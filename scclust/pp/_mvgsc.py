@@ -1,8 +1,9 @@
 from anndata import AnnData
 
-from ..common import keywords
-from ..common.cells import check_cells
+from .. import keywords
+from ..cells import check_cells
 from ..mvgsc.preprocessing import mvgsc_input
+from ..quality import without_empty
 
 
 def mvgsc(
@@ -17,7 +18,7 @@ def mvgsc(
     >>> round(float(prepared.X[0].power(2).sum()), 3)  # the first cell's squared length
     1.0
     """
-    keywords.check(unit_length=unit_length)
-    cells = check_cells(adata, scale, layer)
+    keywords.check(**locals())
+    cells = without_empty(check_cells(adata, scale, layer))
     values = mvgsc_input(cells.rows(cells.index), cells.scale, unit_length)
     return AnnData(values, obs=adata.obs.iloc[cells.index].copy(), var=cells.genes.copy())

@@ -1,4 +1,3 @@
-from collections.abc import Mapping
 from contextlib import nullcontext, suppress
 from typing import Any
 
@@ -6,8 +5,10 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from ..common import droplets, flags, genes, keywords, selection, storing
-from ..common.cells import Cells, check_cells, layer_names
+from .. import keywords, ownership, storage
+from ..cells import Cells, check_cells, genes, selection
+from ..cells.assay import layer_names
+from ..quality import droplets, flags
 
 FLAGS = ["empty", "damaged", "doublet"]
 MEASURES = ["doublet_score", "total_counts", "n_genes_by_counts", "pct_counts_mt"]
@@ -70,10 +71,7 @@ def quality(
     >>> int(flagged.sum())
     0
     """
-    settings = keywords.check(batch_key=batch_key, layer=layer, random_state=random_state)
-    keywords.check(verbose=verbose)
-    if not isinstance(adata, AnnData):
-        raise TypeError(f"Expected an AnnData, not {type(adata).__name__}: use AnnData(matrix).")
+    settings = keywords.settings(keywords.check(**locals()))
     batches = selection.column(adata, "batch_key", batch_key) if batch_key else ["all"] * len(adata)
 
     table = pd.DataFrame(
@@ -98,7 +96,8 @@ def quality(
                 reasons["doublet_score"] = reasons["doublet"]
 
     record = {"settings": settings, "counts": place, "not_measured": reasons, "batches": summary}
-    kept = _store(storing.writable(adata, copy=False), table, record)
+    fields = {("obs", name): table[name].to_numpy() for name in table}
+    kept = ownership.write(storage.writable(adata, copy=False), "quality", fields, record)
     if verbose:
         print(*_describe(table, reasons), *kept, sep="\n", flush=True)
 
@@ -146,31 +145,6 @@ def _flag(cells: Cells, table: pd.DataFrame, index: np.ndarray, seed: int) -> di
     table.loc[full, "doublet_score"], table.loc[full, "doublet"] = scores, calls
     limits = {"min_genes": fewest, "max_pct_mt": highest, "no_doublet_calls": reason}
     return {"barcodes": len(index), **table.loc[index, FLAGS].sum(), **limits}
-
-
-def _store(adata: AnnData, table: pd.DataFrame, record: dict[str, Any]) -> list[str]:
-    """Write the columns and the record, and return a note on each of the user's that was moved."""
-    earlier = adata.uns.get("quality")
-    ours = earlier.get("checksums", {}) if isinstance(earlier, Mapping) else {}
-    theirs = [("uns", "quality")] if earlier is not None and not ours else []
-    for name in adata.obs.columns.intersection(table.columns):
-        column = adata.obs[name]
-        same = column.dtype.kind in "biuf" and np.allclose(
-            column.astype(float), table[name].astype(float), equal_nan=True
-        )
-        if not same and storing.checksum(column) != ours.get(name):
-            theirs.append(("obs", name))
-    notes = []
-    for attribute, name in theirs:
-        place = getattr(adata, attribute)
-        spare = storing.spare_name(place, name)
-        place[spare] = place[name]
-        notes.append(f"Your {attribute}[{name!r}] is kept as {attribute}[{spare!r}]")
-    for name in table:
-        adata.obs[name] = table[name].to_numpy()
-    checksums = {name: storing.checksum(adata.obs[name]) for name in table}
-    adata.uns["quality"] = record | {"checksums": checksums}
-    return notes
 
 
 def _describe(table: pd.DataFrame, reasons: dict[str, str]) -> list[str]:

@@ -1,9 +1,10 @@
 import numpy as np
 from anndata import AnnData
 
-from ..common import keywords
-from ..common.cells import check_cells
-from ..scvgatae.preprocessing import good_cells, scaled_components, variable_expression
+from .. import keywords
+from ..cells import check_cells
+from ..quality import without_empty
+from ..scvgatae.preprocessing import good_cells, variable_expression, with_components
 
 
 def scvgatae(
@@ -17,14 +18,10 @@ def scvgatae(
     >>> scclust.pp.scvgatae(scclust.toys.counts(90, 300)).obsm["X_pca"].shape
     (90, 50)
     """
-    keywords.check(normalise=normalise)
-    cells = check_cells(adata, scale, layer)
+    keywords.check(**locals())
+    cells = without_empty(check_cells(adata, scale, layer))
     index = np.flatnonzero(good_cells(cells.n_detected, cells.usable, cells.scale))
     expression, genes = variable_expression(cells.rows(index), cells.scale, normalise)
-    varied = np.ptp(expression, axis=1) > 0
-    return AnnData(
-        expression[varied],
-        obs=adata.obs.iloc[index[varied]].copy(),
-        var=cells.genes.iloc[genes].copy(),
-        obsm={"X_pca": scaled_components(expression[varied], cells.scale)},
-    )
+    expression, features, kept = with_components(expression, cells.scale)
+    obs, var = adata.obs.iloc[index[kept]].copy(), cells.genes.iloc[genes].copy()
+    return AnnData(expression, obs, var, obsm={"X_pca": features})

@@ -13,8 +13,7 @@ import pandas as pd
 from anndata import AnnData
 from matplotlib.figure import Figure
 
-from .. import pp, tl
-from ..common import keywords, storing
+from .. import keywords, pp, storage, tl
 from ..io import reading, writing
 from . import checks, figures, layout
 from .subject import Subject, find
@@ -114,7 +113,7 @@ def build(
     (60, True)
     """
     keywords.check(batch_key=batch_key, layer=layer, scale=scale, random_state=random_state)
-    subject = find(storing.writable(adata, False), key, batch_key, layer, scale, random_state)
+    subject = find(storage.writable(adata, False), key, batch_key, layer, scale, random_state)
     say = print if verbose else lambda *_, **__: None
     if not {"empty", "damaged", "doublet", *figures.MEASURES} <= set(adata.obs) or (
         "not_measured" not in adata.uns.get("quality", {})

@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from .. import tl
-from ..common import storing
-from ..common.cells import Cells, check_cells
+from .. import ownership, tl
+from ..cells import Cells, check_cells
 from ..io import batch_column
 from ..io.names import listed
 
@@ -36,7 +35,10 @@ class Subject:
     @property
     def corrected(self) -> bool:
         """Whether batches are corrected in the checks: as in the result, if there is one."""
-        return self.batches is not None and (not self.is_result or "batch_key" in self.settings)
+        return self.batches is not None and (
+            not self.is_result
+            or ("batch_key" in self.settings and self.settings.get("correct", True))
+        )
 
     def draw(self, most: int, least: int, among: np.ndarray | None = None) -> np.ndarray:
         """About ``most`` labelled cells at random, with up to ``least`` of every cluster."""
@@ -76,17 +78,12 @@ def find(
             f"The column {key!r} has {len(labels.categories):,} different labels; a report "
             f"describes from 1 to {MOST_CLUSTERS}."
         )
-    runs = (name for name in (key, "cluster", *adata.uns) if storing.earlier_run(adata, name))
+    names = (key, "cluster", *adata.uns)
+    runs = (name for name in names if "n_clusters" in ownership.earlier_run(adata, name))
     run = next(runs, None)
     record = adata.uns[run] if run else {}
     settings = record.get("settings", {})
-    # Results of 0.1.0 have no checksum, so only their count of clusters can show an edit.
-    checksum = storing.checksum(adata.obs[key])
-    is_result = (
-        run == key
-        and record.get("checksums", {}).get(key, checksum) == checksum
-        and record["n_clusters"] == len(labels.categories)
-    )
+    is_result = run == key and not ownership.was_edited(adata, key, ("obs", key))
     if layer is None:
         layer = settings.get("layer")
         scale = settings.get("scale", scale) if scale == "auto" else scale

@@ -9,7 +9,7 @@ from scipy.sparse import csr_matrix, identity
 
 from ..maths.graphs import edge_graph
 from ..maths.spectral import normalised_graph
-from . import enhancement, limit
+from . import closed_form, enhancement
 
 Enhance = bool | Literal["one step"]
 #: Each cell's candidates, most correlated first, and their entries of Eq. 5's matrix E.
@@ -24,22 +24,22 @@ def cell_graph(
     k: int = 10,
     *,
     enhance: Enhance = True,
-    n_candidates: int | None = None,
-    keep: float | None = None,
+    n_candidates: int = 50,
+    keep: float = 0.5,
     exact_cells: int = EXACT_CELLS,
 ) -> csr_matrix:
     """Eqs. 1–5: the normalised graph Ã, from log expression (cells × variable genes).
 
-    Only the one-step form has ``n_candidates`` and ``keep``, so giving either one chooses it.
+    Only the one-step form has ``n_candidates`` and ``keep``.
     """
     k = min(k, len(expression) // 2)
     factor = enhancement.pearson_factor(expression)
     if not enhance:
         denoised = enhancement.candidate_edges(factor, k)
-    elif enhance == "one step" or n_candidates is not None or keep is not None:
-        denoised = by_one_step(factor, k, n_candidates or 50, 0.5 if keep is None else keep)
+    elif enhance == "one step":
+        denoised = by_one_step(factor, k, n_candidates, keep)
     else:
-        judged = enhancement.pearson_factor(limit.second_log(expression))
+        judged = enhancement.pearson_factor(closed_form.second_log(expression))
         denoised = by_the_limit(factor, judged, k, exact_cells)
     return neighbour_graph(*denoised, k)
 
@@ -63,19 +63,21 @@ def by_the_limit(
     n = len(factor)
     if n > exact_cells:  # single precision halves the time, and errs far less than Ŝ does
         factor, judged = factor.astype(np.float32), judged.astype(np.float32)
-    walk, strength = limit.lazy_walk(judged, int(np.clip(n // 10, 1, 20)))
+    walk, strength = closed_form.lazy_walk(judged, int(np.clip(n // 10, 1, 20)))
     local = enhancement.local_network(walk)
     enhanced_rows: Callable[[np.ndarray], np.ndarray]
     if n <= exact_cells:
-        enhanced = limit.diffuse_to_limit(local, strength)
-        enhanced_rows, rank = enhanced.__getitem__, limit.cutting_rank(enhanced)
+        enhanced = closed_form.diffuse_to_limit(local, strength)
+        enhanced_rows, rank = enhanced.__getitem__, closed_form.cutting_rank(enhanced)
     else:
-        enhanced_rows = partial(limit.approximate_rows, local.multiply(walk != 0).tocsr(), strength)
-        rank = limit.cutting_rank(enhanced_rows(np.arange(0, n, n // THRESHOLD_ROWS + 1)))
+        enhanced_rows = partial(
+            closed_form.approximate_rows, local.multiply(walk != 0).tocsr(), strength
+        )
+        rank = closed_form.cutting_rank(enhanced_rows(np.arange(0, n, n // THRESHOLD_ROWS + 1)))
 
     candidates, values = np.empty((n, k), int), np.empty((n, k))
-    for cells, rows in limit.correlations(factor):
-        denoised = rows * limit.survivors(enhanced_rows(cells), rank)
+    for cells, rows in closed_form.correlations(factor):
+        denoised = rows * closed_form.survivors(enhanced_rows(cells), rank)
         candidates[cells] = np.argsort(-denoised, axis=1)[:, :k]
         values[cells] = np.take_along_axis(denoised, candidates[cells], axis=1)
     return candidates, values

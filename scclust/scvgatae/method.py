@@ -1,17 +1,47 @@
 """scVGATAE from end to end."""
 
 import sys
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_matrix
 from tqdm import tqdm
 
+from ..maths.features import Matrix
+from ..maths.leiden import leiden_count
 from ..maths.result import Clustering
 from ..maths.spectral import kmeans
+from .graph import Enhance, cell_graph
+from .preprocessing import scvgatae_input
 from .training import SILHOUETTE_CELLS, Attention, best_epoch, epochs, last_epoch
 
 
 def fit(
+    values: Matrix,
+    scale: str,
+    /,
+    n_clusters: int | None = None,
+    *,
+    normalise: bool = True,
+    enhance: Enhance = True,
+    n_neighbors: int = 10,
+    n_candidates: int = 50,
+    keep: float = 0.5,
+    random_state: int = 0,
+    **training: Any,
+) -> Clustering:
+    """Eqs. 1–17: from expression values to labels. ``training`` goes to the next function."""
+    expression, features, kept = scvgatae_input(values, scale, normalise)
+    graph = cell_graph(
+        expression, n_neighbors, enhance=enhance, n_candidates=n_candidates, keep=keep
+    )
+    n_clusters = n_clusters or leiden_count(features[:, :40], random_state)
+    result = train_and_cluster(features, graph, n_clusters, random_state=random_state, **training)
+    return replace(result, rows=np.flatnonzero(kept))
+
+
+def train_and_cluster(
     features: np.ndarray,
     graph: csr_matrix,
     n_clusters: int,
@@ -23,7 +53,7 @@ def fit(
     learning_rate: float = 0.01,
     n_judged: int = SILHOUETTE_CELLS,
     device: str = "cpu",
-    progress: bool = False,
+    verbose: bool = False,
     random_state: int = 0,
 ) -> Clustering:
     """Eqs. 6–17: train on Y and Ã, then run k-means on μ from the epoch that is kept."""
@@ -37,7 +67,7 @@ def fit(
         device=device,
         random_state=random_state,
     )
-    quiet = {} if progress else {"disable": True}  # otherwise TQDM_DISABLE has the last word
+    quiet = {} if verbose else {"disable": True}  # otherwise TQDM_DISABLE has the last word
     with tqdm(run, "Training", max_epochs + 1, leave=False, file=sys.stdout, **quiet) as shown:
         if early_stopping:
             kept, history = best_epoch(

@@ -34,7 +34,13 @@ def scvgatae_input(
         radius = np.linalg.norm(centred) / np.sqrt(len(centred))
         lifted = np.column_stack([centred, np.full(len(centred), radius)])
         return np.hstack([lifted, -lifted]), matrix, np.full(len(centred), True)
-    expression, _ = variable_expression(matrix, scale, normalise)
+    return with_components(variable_expression(matrix, scale, normalise)[0], scale)
+
+
+def with_components(
+    expression: np.ndarray, scale: str
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The rows of ``expression`` that vary, their Y, and which rows those are."""
     varied = np.ptp(expression, axis=1) > 0  # a constant cell has no correlation
     if varied.sum() < MIN_CELLS:
         raise ValueError(f"Only {varied.sum()} cells express any of the variable genes.")

@@ -39,8 +39,6 @@ def epochs(
     random_state: int = 0,
 ) -> Iterator[Epoch]:
     """Train on Y (n, d) and Ã with Adam, yielding epochs 0 to ``max_epochs``."""
-    if attention not in ("decoder", "none", "all"):
-        raise ValueError(f"attention must be 'decoder', 'none' or 'all', not {attention!r}.")
     targets = torch.tensor(np.ascontiguousarray(features), dtype=torch.float32, device=device)
     edges, weights = model.graph_tensors(graph, device)
     # Layers draw their first weights from the global generator: borrow it and put it back.

@@ -1,13 +1,18 @@
 from collections.abc import Sequence
+from typing import Literal
 
 from anndata import AnnData
 
-from .. import merging
-from ..common import keywords, sampling
-from ..common.cells import check_cells
-from ..common.following import follow
-from ..common.selection import Mask, RestrictTo
-from ..common.storing import store
+from .. import keywords
+from ..cells import check_cells
+from ..cells.selection import Mask, RestrictTo, inherit_batches
+from ..cluster_tree import fit
+from ..cluster_tree.tree import TOLERANCE
+from ..keywords import taken_by
+from ..landmarks import take_sample, transfer_labels
+from ..quality import without_empty
+from ..representations.views import VIEWS
+from ..storage import store
 
 BYTES_PER_CELL = 14_000  # a few dense tables of 1,000 genes
 
@@ -20,12 +25,14 @@ def cluster(
     layer: str | None = None,
     use_rep: str | None = None,
     batch_key: str | None = None,
+    correct: bool = True,
     mask_obs: Mask = None,
     restrict_to: RestrictTo = None,
-    views: Sequence[str] = merging.views.VIEWS,
+    empty_droplets: Literal["auto", "keep"] = "auto",
+    views: Sequence[str] = VIEWS,
     n_neighbors: int = 15,
     resolution: float = 1,
-    tolerance: float = merging.tree.TOLERANCE,
+    tolerance: float = TOLERANCE,
     max_cells: int = 20_000,
     random_state: int = 0,
     key_added: str = "cluster",
@@ -55,12 +62,18 @@ def cluster(
     batch_key
         The column of ``obs`` that names each cell's batch. If the batches differ, Harmony corrects
         them.
+    correct
+        ``False`` leaves the batches as they are, and only records them for a report.
     mask_obs
         True for each cell to cluster, or the name of such a column. The others get no label.
     restrict_to
         ``(column, labels)``: cluster only the cells with these labels, choosing genes afresh. As in
         scanpy, the clusters inside "0" are named "0,0", "0,1", …, other cells keep their labels,
-        and if ``key_added`` is that same column the result goes to ``key_added + "_R"``.
+        and ``"_R"`` is added to ``key_added`` until it names none of the results being refined.
+        By default, the batches are those of the result being refined.
+    empty_droplets
+        ``"auto"`` gives no label to the empty droplets of an unfiltered matrix. ``"keep"`` takes
+        every barcode with a count for a cell.
     views
         Which views to fuse, from ``"residuals"`` and ``"logs"``.
     n_neighbors
@@ -70,8 +83,8 @@ def cluster(
     tolerance
         How large a normalised cut may keep a small cluster apart. Raise it for more small clusters.
     max_cells
-        With more cells than this, a sample that includes the rare types is clustered, and the rest
-        follow their nearest.
+        With more cells than this, a sample that includes the rare types is clustered, and its
+        labels are transferred to the rest.
     random_state
         The seed.
     key_added
@@ -89,46 +102,9 @@ def cluster(
     90 cells × 300 values, taken as counts
     3 clusters in obs['cluster']
     """
-    keywords.check(key_added=key_added, copy=copy, verbose=verbose)
-    settings = keywords.check(
-        n_clusters=n_clusters,
-        scale=scale,
-        layer=layer,
-        use_rep=use_rep,
-        batch_key=batch_key,
-        views=views,
-        n_neighbors=n_neighbors,
-        resolution=resolution,
-        tolerance=tolerance,
-        max_cells=max_cells,
-        random_state=random_state,
-    )
-    keywords.check_views(views, merging.views.VIEWS)
-    cells = check_cells(
-        adata,
-        scale,
-        layer,
-        use_rep,
-        batch_key=batch_key,
-        mask_obs=mask_obs,
-        restrict_to=restrict_to,
-        verbose=verbose,
-    )
-
-    sample = sampling.draw(cells, max_cells, n_clusters, random_state, BYTES_PER_CELL)
-    project = merging.views.fit_views(sample.values, cells.scale, views)
-    points = project(sample.values)
-    if merging.batches.differ(points, sample.batch):
-        points = sampling.harmonised(cells, points, sample.batch, random_state)
-
-    result = merging.fit(
-        points,
-        n_clusters,
-        n_neighbors=n_neighbors,
-        resolution=resolution,
-        tolerance=tolerance,
-        random_state=random_state,
-    )
-
-    result, placed = follow(cells, sample, result, project)
-    return store(adata, cells, result, placed, settings, key=key_added, copy=copy)
+    given = inherit_batches(adata, keywords.check(**locals()))
+    keywords.check_views(views, VIEWS)
+    cells = without_empty(check_cells(adata, **taken_by(check_cells, given)), empty_droplets)
+    sample = take_sample(cells, BYTES_PER_CELL, views, **taken_by(take_sample, given))
+    result = fit(sample.corrected or sample.views, **taken_by(fit, given))
+    return store(adata, sample, transfer_labels(sample, result), given)

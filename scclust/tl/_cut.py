@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 
-from ..common import keywords, storing
-from ..maths.graphs import support
-from ..merging import tree
+from .. import keywords, storage
+from ..cluster_tree import tree
+from ..maths.graphs import label_confidence
 
 
 def cut(
@@ -44,39 +44,38 @@ def cut(
     2 clusters in obs['coarse']
     """
     key_added = key if key_added is None else key_added
-    keywords.check(n_clusters=n_clusters, key_added=key_added, copy=copy, verbose=verbose)
-    run = storing.run_with_tree(adata, key)
-    merges = run["tree"]
-    if resolution is not None and n_clusters is None:
-        keywords.check(resolution=resolution)
-        n_clusters = tree.count_at(merges, resolution)
-    elif resolution is not None or n_clusters is None:
+    keywords.check(**{name: value for name, value in locals().items() if value is not None})
+    if (n_clusters is None) == (resolution is None):
         raise ValueError("Give either n_clusters or resolution.")
+    run, fragment = storage.stored_tree(adata, key)
+    merges, settings = run["tree"], dict(run["settings"])
+    if resolution:
+        settings.pop("n_clusters", None)
+    settings |= {"resolution": resolution} if resolution else {"n_clusters": n_clusters}
+    n_clusters = n_clusters or tree.count_at(merges, settings["resolution"])
     if n_clusters > len(merges) + 1:
         raise ValueError(
             f"n_clusters: the tree has only {len(merges) + 1} leaves. For more clusters, pass "
             "n_clusters or restrict_to to tl.cluster."
         )
 
-    fragment = adata.obsm[f"{key}_fragments"][:, 0]
-    placed = np.flatnonzero(fragment >= 0)
-    labels = storing.numbered(tree.level(merges, n_clusters)[fragment[placed]], placed, adata.n_obs)
-    graph = adata.obsp[f"{key}_connectivities"]
-    confidence = support(graph, labels.codes)
-    if "prefix" in run:
-        labels = storing.nested(labels, run["prefix"], pd.Categorical(adata.obs[key]))
-
-    described = tree.describe(merges, n_clusters, resolution or run["settings"]["resolution"])
-    fields = {
-        ("obs", ""): labels,
-        ("obs", "_confidence"): confidence,
-        ("obsm", "_fragments"): fragment[:, None],
-        ("obsp", "_connectivities"): graph,
-        ("obsp", "_distances"): adata.obsp[f"{key}_distances"],
+    rows = np.flatnonzero(fragment >= 0)
+    labels = storage.numbered(tree.level(merges, n_clusters)[fragment[rows]], rows, adata.n_obs)
+    parts = {  # joining or slimming an object may have dropped the graphs or the embedding
+        part: getattr(adata, place)[name]
+        for part, (place, name) in storage.result_fields(key).items()
+        if place != "obs" and name in getattr(adata, place)
     }
-    record = {**run, **described, "n_clusters": n_clusters}
-    embedding, adata = adata.obsm[f"X_{key}"], storing.writable(adata, copy)
-    notes = storing.write(adata, key_added, embedding, fields, record)
+    parts["labels"] = labels
+    if "graph" in parts:
+        parts["confidence"] = label_confidence(parts["graph"], labels.codes)
+    if "prefix" in run:
+        parts["labels"] = storage.nested(labels, run["prefix"], pd.Categorical(adata.obs[key]))
+
+    described = tree.describe(merges, n_clusters, settings["resolution"])
+    record = {**run, **described, "settings": settings, "n_clusters": n_clusters}
+    adata = storage.writable(adata, copy)
+    notes = storage.write_result(adata, key_added, parts, record)
     if verbose:
         print(*notes, sep="\n")
     return adata if copy else None

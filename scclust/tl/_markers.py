@@ -3,9 +3,9 @@ import pandas as pd
 from anndata import AnnData
 from scipy.sparse import csr_matrix
 
-from ..common import genes, keywords, selection
-from ..common.blocks import BLOCK_CELLS
-from ..common.cells import Cells, check_cells
+from .. import keywords
+from ..cells import Cells, check_cells, genes, selection
+from ..cells.blocks import BLOCK_CELLS
 from ..maths.features import log_values
 
 SHARE_OFFSET = 0.1  # lets the effect size rank genes that every cell expresses
@@ -65,7 +65,7 @@ def markers(
     >>> table.query("cluster == 'B'")["gene"].str.fullmatch("gene1.").tolist()
     [True, True, True]
     """
-    keywords.check(n_genes=n_genes)
+    keywords.check(**locals())
     cells = check_cells(adata, scale, layer)
     labels = pd.Categorical(selection.column(adata, "key", key)).remove_unused_categories()
     if len(labels.categories) < 2:

@@ -3,14 +3,15 @@ from typing import Literal
 
 from anndata import AnnData
 
-from ..common import keywords, sampling
-from ..common.cells import check_cells
-from ..common.following import follow
-from ..common.selection import Mask, RestrictTo
-from ..common.storing import store
-from ..mvgsc import fit
-from ..mvgsc.preprocessing import mvgsc_input
-from ..mvgsc.views import ANCHOR_CELLS, KERNELS, kernel_views
+from .. import keywords
+from ..cells import check_cells
+from ..cells.selection import Mask, RestrictTo, inherit_batches
+from ..keywords import taken_by
+from ..landmarks import take_sample, transfer_labels
+from ..mvgsc import cluster_views, fit
+from ..mvgsc.views import ANCHOR_CELLS, KERNELS
+from ..quality import without_empty
+from ..storage import store
 
 BYTES_PER_CELL = 95_000  # a few dense kernels of 2,000 anchors
 
@@ -23,8 +24,10 @@ def mvgsc(
     layer: str | None = None,
     use_rep: str | None = None,
     batch_key: str | None = None,
+    correct: bool = True,
     mask_obs: Mask = None,
     restrict_to: RestrictTo = None,
+    empty_droplets: Literal["auto", "keep"] = "auto",
     views: Sequence[str] = KERNELS,
     attribute: bool = True,
     structure: bool = True,
@@ -56,7 +59,7 @@ def mvgsc(
     attribute, structure
         Turn off a stage for the paper's ablations, or both for plain spectral clustering.
     unit_length
-        Scale each cell's log values to unit length. ``False`` is the paper's literal reading.
+        Scale each cell's log values to unit length. ``False`` takes the paper literally.
     sigma, degree
         The Gaussian kernel's width (``"median"``: the median distance), and the polynomial's d.
     n_neighbors
@@ -74,59 +77,9 @@ def mvgsc(
     >>> adata.obs["mvgsc"].value_counts().tolist()
     [45, 27, 18]
     """
-    keywords.check(key_added=key_added, copy=copy, verbose=verbose)
-    settings = keywords.check(
-        n_clusters=n_clusters,
-        scale=scale,
-        layer=layer,
-        use_rep=use_rep,
-        batch_key=batch_key,
-        views=views,
-        attribute=attribute,
-        structure=structure,
-        unit_length=unit_length,
-        sigma=sigma,
-        degree=degree,
-        n_neighbors=n_neighbors,
-        gamma1=gamma1,
-        gamma2=gamma2,
-        n_anchors=n_anchors,
-        max_cells=max_cells,
-        random_state=random_state,
-    )
+    given = inherit_batches(adata, keywords.check(**locals()))
     keywords.check_views(views, KERNELS)
-    cells = check_cells(
-        adata,
-        scale,
-        layer,
-        use_rep,
-        batch_key=batch_key,
-        mask_obs=mask_obs,
-        restrict_to=restrict_to,
-        verbose=verbose,
-    )
-
-    sample = sampling.draw(cells, max_cells, n_clusters, random_state, BYTES_PER_CELL)
-    values, values_scale = sampling.corrected(cells, sample, random_state)
-    kernels = kernel_views(
-        mvgsc_input(values, values_scale, unit_length),
-        views,
-        sigma=sigma,
-        degree=degree,
-        n_anchors=n_anchors,
-        random_state=random_state,
-    )
-
-    result = fit(
-        kernels,
-        n_clusters,
-        n_neighbors=n_neighbors,
-        gamma1=gamma1,
-        gamma2=gamma2,
-        attribute=attribute,
-        structure=structure,
-        random_state=random_state,
-    )
-
-    result, placed = follow(cells, sample, result)
-    return store(adata, cells, result, placed, settings, key=key_added, copy=copy)
+    cells = without_empty(check_cells(adata, **taken_by(check_cells, given)), empty_droplets)
+    sample = take_sample(cells, BYTES_PER_CELL, **taken_by(take_sample, given))
+    result = fit(*sample.for_a_paper(), **taken_by(fit, given) | taken_by(cluster_views, given))
+    return store(adata, sample, transfer_labels(sample, result), given)

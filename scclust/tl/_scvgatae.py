@@ -3,14 +3,14 @@ from typing import Literal
 
 from anndata import AnnData
 
-from ..common import keywords, sampling
-from ..common.cells import check_cells
-from ..common.following import follow
-from ..common.selection import Mask, RestrictTo
-from ..common.storing import store
-from ..scvgatae.counting import leiden_count
-from ..scvgatae.graph import cell_graph
-from ..scvgatae.preprocessing import good_cells, scvgatae_input
+from .. import keywords
+from ..cells import check_cells
+from ..cells.selection import Mask, RestrictTo, inherit_batches
+from ..keywords import taken_by
+from ..landmarks import take_sample, transfer_labels
+from ..quality import without_empty
+from ..scvgatae.preprocessing import good_cells
+from ..storage import store
 
 
 def scvgatae(
@@ -21,8 +21,10 @@ def scvgatae(
     layer: str | None = None,
     use_rep: str | None = None,
     batch_key: str | None = None,
+    correct: bool = True,
     mask_obs: Mask = None,
     restrict_to: RestrictTo = None,
+    empty_droplets: Literal["auto", "keep"] = "auto",
     enhance: bool | Literal["one step"] = True,
     attention: Literal["decoder", "none", "all"] = "decoder",
     early_stopping: bool = True,
@@ -69,7 +71,7 @@ def scvgatae(
         How many neighbours each cell chooses in the graph, and k of the printed Eq. 2.
     n_candidates, keep
         How many of a cell's most correlated cells the one-step form judges (50), and the share
-        that it keeps (0.5). Giving either one chooses that form.
+        that it keeps (0.5).
     max_epochs, learning_rate
         For Adam. With ``max_epochs=0`` the untrained network is used.
     n_judged
@@ -86,64 +88,15 @@ def scvgatae(
     >>> cells.obs["scvgatae"].value_counts().tolist()
     [45, 27, 18]
     """
-    keywords.check(key_added=key_added, copy=copy, verbose=verbose)
-    settings = keywords.check(
-        n_clusters=n_clusters,
-        scale=scale,
-        layer=layer,
-        use_rep=use_rep,
-        batch_key=batch_key,
-        enhance=enhance,
-        attention=attention,
-        early_stopping=early_stopping,
-        tame_start=tame_start,
-        normalise=normalise,
-        n_neighbors=n_neighbors,
-        n_candidates=n_candidates,
-        keep=keep,
-        max_epochs=max_epochs,
-        learning_rate=learning_rate,
-        n_judged=n_judged,
-        device=device,
-        max_cells=max_cells,
-        random_state=random_state,
-    )
-    cells = check_cells(
-        adata,
-        scale,
-        layer,
-        use_rep,
-        batch_key=batch_key,
-        mask_obs=mask_obs,
-        restrict_to=restrict_to,
-        verbose=verbose,
-    )
+    given = inherit_batches(adata, keywords.check(**locals()))
+    if enhance != "one step" and given.keys() & {"n_candidates", "keep"}:
+        raise ValueError("n_candidates and keep are only for enhance='one step'.")
+    cells = without_empty(check_cells(adata, **taken_by(check_cells, given)), empty_droplets)
     cells = replace(cells, usable=good_cells(cells.n_detected, cells.usable, cells.scale))
-
     bytes_per_cell = min(40_000 + 3 * len(cells.genes), 90_000)  # dense tables of variable genes
-    sample = sampling.draw(cells, max_cells, n_clusters, random_state, bytes_per_cell)
-    values, values_scale = sampling.corrected(cells, sample, random_state)
-    expression, features, kept = scvgatae_input(values, values_scale, normalise)
-    graph = cell_graph(
-        expression, n_neighbors, enhance=enhance, n_candidates=n_candidates, keep=keep
-    )
+    sample = take_sample(cells, bytes_per_cell, **taken_by(take_sample, given))
 
-    from ..scvgatae.method import fit  # imports torch, which is slow
+    from ..scvgatae.method import fit, train_and_cluster  # imports torch, which is slow
 
-    result = fit(
-        features,
-        graph,
-        n_clusters or leiden_count(features[:, :40], random_state),
-        attention=attention,
-        early_stopping=early_stopping,
-        tame_start=tame_start,
-        max_epochs=max_epochs,
-        learning_rate=learning_rate,
-        n_judged=n_judged,
-        device=device,
-        progress=verbose,
-        random_state=random_state,
-    )
-
-    result, placed = follow(cells, sample[kept], result)
-    return store(adata, cells, result, placed, settings, key=key_added, copy=copy)
+    result = fit(*sample.for_a_paper(), **taken_by(fit, given) | taken_by(train_and_cluster, given))
+    return store(adata, sample, transfer_labels(sample, result), given)

@@ -8,7 +8,7 @@ from numpy.testing import assert_array_equal
 from scipy.sparse import issparse
 
 import scclust
-from scclust.common import memory
+from scclust import memory
 from tests.io.forms import assert_same, write_h5
 
 

@@ -16,7 +16,7 @@ CELLS = normalize(np.log2(1 + TOY.X.astype(float)))
 
 
 def fit(cells=CELLS, n_clusters=3, n_neighbors=8, **options):
-    return mvgsc.fit(kernel_views(cells), n_clusters, n_neighbors=n_neighbors, **options)
+    return mvgsc.cluster_views(kernel_views(cells), n_clusters, n_neighbors=n_neighbors, **options)
 
 
 def test_eq_12_by_hand():
@@ -81,5 +81,5 @@ def test_extreme_sizes_give_the_clusters_asked_for(n_cells, n_clusters):
 
 @pytest.mark.parametrize("kernel", mvgsc.views.KERNELS)
 def test_one_view_is_enough(kernel):
-    result = mvgsc.fit(kernel_views(CELLS, [kernel]), 3, n_neighbors=8)
+    result = mvgsc.cluster_views(kernel_views(CELLS, [kernel]), 3, n_neighbors=8)
     assert adjusted_rand_score(TYPES, result.labels) == 1

@@ -7,7 +7,8 @@ from anndata import AnnData
 from scipy.sparse import csr_matrix
 
 import scclust
-from scclust.common import flags, genes
+from scclust.cells import genes
+from scclust.quality import flags
 
 METRICS = ["total_counts", "n_genes_by_counts", "pct_counts_mt"]
 

@@ -44,8 +44,13 @@ def test_every_step_equals_its_dense_form(k, alpha):
 
 
 def test_the_one_step_graph_equals_its_dense_form_however_it_is_asked_for():
-    assert_allclose(cell_graph(X, 5, n_candidates=24).toarray(), dense(X, 5, 0.9, 24, 12)[-1])
-    assert_allclose(cell_graph(X, 5, keep=0.2).toarray(), dense(X, 5, 0.9, 35, 7)[-1])
+    assert_allclose(
+        cell_graph(X, 5, enhance="one step", n_candidates=24).toarray(),
+        dense(X, 5, 0.9, 24, 12)[-1],
+    )
+    assert_allclose(
+        cell_graph(X, 5, enhance="one step", keep=0.2).toarray(), dense(X, 5, 0.9, 35, 7)[-1]
+    )
     assert_allclose(cell_graph(X, 5, enhance="one step").toarray(), dense(X, 5, 0.9, 35, 18)[-1])
     assert_allclose(cell_graph(X, 5, enhance=False).toarray(), dense(X, 5, 0.9, 35, 35)[-1])
 

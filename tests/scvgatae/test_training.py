@@ -28,7 +28,9 @@ def test_a_tame_start_has_the_priors_spread_and_the_same_means(attention):
 
 def test_the_steps_one_at_a_time_give_what_the_tool_gives():
     found = scclust.tl.scvgatae(scclust.toys.three_types(), n_clusters=3, max_epochs=5, copy=True)
-    assert np.allclose(found.obsm["X_scvgatae"], method.fit(Y, A, 3, max_epochs=5).embedding)
+    assert np.allclose(
+        found.obsm["X_scvgatae"], method.train_and_cluster(Y, A, 3, max_epochs=5).embedding
+    )
 
 
 def test_eq_17_by_hand():

@@ -160,7 +160,9 @@ def test_every_method_corrects_batches_also_through_landmarks(method):
         toy.obs["run"].to_numpy(),
         toy.obsp[f"{method.key}_distances"].nonzero(),
     )
-    assert (batch[rows] != batch[columns]).mean() > 0.01  # uncorrected, no edge joins them
+    assert (batch[rows] != batch[columns]).mean() > 0.3  # uncorrected, no edge joins them
+    mixes = np.bincount(rows, batch[rows] != batch[columns]) > 0
+    assert mixes[toy.obs["cell_type"] != "D"].mean() > 0.9  # not only the landmarks
 
 
 def test_batches_that_do_not_differ_change_nothing(method, cells):

@@ -1,0 +1,57 @@
+"""The recommended method, from views to labels."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from ..maths.graphs import majority, nearest_with_same_label
+from ..maths.result import Clustering
+from ..representations.views import fused_graph
+from . import tree
+
+
+def neighbours_for(n_cells: int, n_neighbors: int) -> int:
+    """At most a sixth of the cells, so that a small data set can still hold several types."""
+    return min(n_neighbors, max(n_cells // 6, 3))
+
+
+def vote(graph: csr_matrix, fragment: np.ndarray, cluster_of: np.ndarray) -> np.ndarray:
+    """Mend ragged borders: each cell joins the cluster that holds most of its edge weight.
+
+    It returns the new fragments. A cell that moves takes the fragment of its closest neighbour in
+    its new cluster, so that the tree still describes it. No fragment is left empty.
+    """
+    labels = cluster_of[fragment]
+    voted = majority(graph, labels)
+    moved = np.where(
+        voted == labels, fragment, fragment[nearest_with_same_label(graph, labels, voted)]
+    )
+    has_a_stayer = np.isin(fragment, fragment[voted == labels])
+    return np.where(has_a_stayer, moved, fragment)
+
+
+def fit(
+    views: Sequence[np.ndarray],
+    /,
+    n_clusters: int | None = None,
+    *,
+    n_neighbors: int = 15,
+    resolution: float = 1,
+    tolerance: float = tree.TOLERANCE,
+    random_state: int = 0,
+) -> Clustering:
+    """Cluster the cells that ``views`` describe. ``details`` holds the tree and the evidence."""
+    points = np.hstack(views)
+    k = neighbours_for(len(points), n_neighbors)
+    graph = fused_graph(views, k)
+
+    fine_enough = max(tree.FRAGMENT_RESOLUTION, resolution / 2)
+    fragment = tree.fragments(graph, n_clusters or 1, fine_enough, random_state)
+    merges = tree.grow(graph, fragment, points, tree.Threshold(k, tolerance))
+
+    n_clusters = n_clusters or tree.count_at(merges, resolution)
+    cluster_of = tree.level(merges, n_clusters)
+    fragment = vote(graph, fragment, cluster_of)
+    details = tree.describe(merges, n_clusters, resolution)
+    return Clustering(cluster_of[fragment], points, graph, details, fragment)

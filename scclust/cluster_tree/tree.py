@@ -1,0 +1,178 @@
+"""Cut a graph into small fragments, and merge them two at a time into a tree."""
+
+import random
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_matrix
+from scipy.spatial.distance import cdist
+
+from ..maths.graphs import membership
+from ..maths.leiden import communities
+
+FRAGMENT_RESOLUTION = 5  # fragments can be merged but never split, so they err on the small side
+TOLERANCE = 0.18
+CHANCE = 1 / 3
+
+
+def fragments(
+    graph: csr_matrix,
+    at_least: int = 1,
+    resolution: float = FRAGMENT_RESOLUTION,
+    random_state: int = 0,
+) -> np.ndarray:
+    """Leiden's communities at a high resolution, raised until there are ``at_least`` of them.
+
+    In a large graph, modularity joins small types over a single edge, even at this resolution.
+    So each community is then cut again as a graph of its own, where that limit does not apply.
+    """
+    generator = random.Random(int(random_state))
+    while True:
+        coarse = communities(graph, resolution, generator)
+        if coarse.max() + 1 >= min(at_least, graph.shape[0]):
+            break
+        resolution *= 1.3
+    fragment = np.full(graph.shape[0], -1)
+    for label in range(coarse.max() + 1):
+        cells = np.flatnonzero(coarse == label)
+        parts = communities(graph[cells][:, cells], CHANCE, generator)
+        fragment[cells] = fragment.max() + 1 + parts
+    return fragment
+
+
+def normalised_cuts(between: np.ndarray) -> np.ndarray:
+    """w(a, b) / vol(a) + w(a, b) / vol(b), from the (c, c) total weights between clusters."""
+    share = between / between.sum(axis=1, keepdims=True)
+    return share + share.T
+
+
+@dataclass(frozen=True)
+class Threshold:
+    """The largest normalised cut that still counts as a border between two clusters."""
+
+    k: int  #: neighbours of a cell
+    tolerance: float = TOLERANCE
+    chance: float = CHANCE
+
+    def __call__(self, volumes: np.ndarray) -> np.ndarray:
+        """(c, c). A cell brings a volume of 1 on average, so a volume is about a number of cells.
+
+        A border may be crossed less than the surface of a cut through one uniform cloud would be,
+        which keeps rare types apart. Or it may be crossed much less than if edges fell at random,
+        which keeps large types apart in noisy data.
+        """
+        pair = volumes[:, None] + volumes
+        surface = self.tolerance * (self.k / pair) ** (1 / 3)
+        return np.maximum(surface, self.chance * pair / volumes.sum())
+
+
+def grow(
+    graph: csr_matrix, fragment: np.ndarray, points: np.ndarray, threshold: Threshold
+) -> pd.DataFrame:
+    """Merge the pair whose cut most exceeds its threshold, until one cluster is left.
+
+    Each row is a merge, in order. As in scipy's linkage matrices, ``left`` and ``right`` count the
+    m fragments from 0, and merge i makes node m + i. When no edge joins any two clusters, those
+    with the nearest mean ``points`` merge.
+    """
+    member = membership(fragment)
+    between, sums = (member.T @ graph @ member).toarray(), member.T @ points
+    sizes, nodes = np.bincount(fragment).astype(float), list(range(member.shape[1]))
+    merges = []
+    for new_node in range(len(nodes), 2 * len(nodes) - 1):
+        cuts, allowed = normalised_cuts(between), threshold(between.sum(axis=1))
+        score = cuts / allowed
+        np.fill_diagonal(score, -np.inf)
+        if score.max() == 0:
+            centres = sums / sizes[:, None]
+            score -= cdist(centres, centres)
+        a, b = sorted(np.unravel_index(score.argmax(), score.shape))
+        merges.append((nodes[a], nodes[b], cuts[a, b], allowed[a, b]))
+
+        join = membership(np.insert(np.arange(len(nodes) - 1), b, a))  # b becomes part of a
+        between, sums, sizes = join.T @ between @ join, join.T @ sums, join.T @ sizes
+        nodes[a] = new_node
+        del nodes[b]
+    return by_resolution(merges)
+
+
+def by_resolution(merges: list[tuple[int, int, float, float]]) -> pd.DataFrame:
+    """Give each merge the ``resolution`` above which it is undone, and put the highest first.
+
+    That is its cut over its threshold, or its parent's resolution if that is higher: a cluster
+    cannot come apart before the one that holds it has.
+    """
+    columns = {"left": int, "right": int, "cut": float, "allowed": float}
+    tree = pd.DataFrame(merges, columns=list(columns)).astype(columns)
+    n_fragments = len(tree) + 1
+    children = tree[["left", "right"]].to_numpy()
+    resolution = np.concatenate([np.zeros(n_fragments), tree["cut"] / tree["allowed"]])
+    for merge in reversed(range(len(tree))):
+        pair = children[merge]
+        resolution[pair] = np.maximum(resolution[pair], resolution[n_fragments + merge])
+    tree["resolution"] = resolution[n_fragments:]
+
+    order = np.argsort(-resolution[n_fragments:], kind="stable")
+    renumbered = np.concatenate([np.arange(n_fragments), n_fragments + np.argsort(order)])
+    tree[["left", "right"]] = renumbered[children]
+    return tree.iloc[order].reset_index(drop=True)
+
+
+def count_at(tree: pd.DataFrame, resolution: float) -> int:
+    """The number of clusters at a resolution."""
+    return 1 + int((tree["resolution"] < resolution).sum())
+
+
+def level(tree: pd.DataFrame, n_clusters: int) -> np.ndarray:
+    """The cluster of each fragment, when merging stops at ``n_clusters``."""
+    n_fragments = len(tree) + 1
+    top = np.arange(n_fragments)  # the highest node above each fragment so far
+    for merge, pair in enumerate(tree[["left", "right"]].to_numpy()[: n_fragments - n_clusters]):
+        top[np.isin(top, pair)] = n_fragments + merge
+    return np.unique(top, return_inverse=True)[1]
+
+
+def below(tree: pd.DataFrame, node: int) -> list[int]:
+    """The fragments under a node."""
+    n_fragments, children = len(tree) + 1, tree[["left", "right"]].to_numpy()
+    found, waiting = [], [node]
+    while waiting:
+        if (node := waiting.pop()) < n_fragments:
+            found.append(node)
+        else:
+            waiting.extend(children[node - n_fragments])
+    return found
+
+
+def evidence(tree: pd.DataFrame, resolution: float = 1) -> pd.DataFrame:
+    """For each number of clusters: the cut that makes it, and for how long that number lasts.
+
+    ``leak`` is the normalised cut, and ``jump`` the factor by which the resolution must rise
+    before there is one more cluster.
+    """
+    splits = tree[::-1]
+    lowest = np.concatenate([[0], splits["resolution"]])
+    padded = lowest + resolution / 2  # so that a jump between two tiny values counts for little
+    return pd.DataFrame(
+        {
+            "clusters": np.arange(len(lowest)) + 1,
+            "leak": np.concatenate([[0], splits["cut"]]),
+            "allowed": resolution * np.concatenate([[1], splits["allowed"]]),
+            "resolution": lowest,
+            "jump": np.append(padded[1:] / padded[:-1], 1),
+        }
+    )
+
+
+def runners_up(table: pd.DataFrame, n_clusters: int) -> np.ndarray:
+    """Up to three other numbers of clusters, from half to twice as many, that last longest."""
+    near = table["clusters"].between(n_clusters / 2, 2 * n_clusters)
+    others = table[near & (table["clusters"] != n_clusters)]
+    return others.nlargest(3, "jump")["clusters"].to_numpy()
+
+
+def describe(tree: pd.DataFrame, n_clusters: int, resolution: float) -> dict[str, object]:
+    """What a result records about its tree, and about its place in it."""
+    table = evidence(tree, resolution)
+    return {"tree": tree, "evidence": table, "runners_up": runners_up(table, n_clusters)}

@@ -1,0 +1,149 @@
+"""What each keyword may be, declared once for all public functions."""
+
+import inspect
+import math
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from anndata import AnnData
+
+SCALES = ("counts", "normalised", "log", "scaled")
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A test of a value, and the words that finish "it must be …"."""
+
+    words: str
+    allows: Callable[[Any], bool]
+
+    def __or__(self, other: "Rule") -> "Rule":
+        return Rule(
+            f"{self.words}, or {other.words}",
+            lambda value: self.allows(value) or other.allows(value),
+        )
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+
+
+def whole(lowest: int) -> Rule:
+    """A whole number from ``lowest`` up, and small enough for every library's seed."""
+    return Rule(
+        f"a whole number, at least {lowest}",
+        lambda value: (
+            _is_number(value) and isinstance(value, Integral) and lowest <= int(value) < 2**32
+        ),
+    )
+
+
+def one_of(*choices: str) -> Rule:
+    """One of these words."""
+    words = " or ".join(map(repr, choices))
+    return Rule(words, lambda value: isinstance(value, str) and value in choices)
+
+
+def text(words: str, pattern: str) -> Rule:
+    """A string that matches ``pattern`` from end to end."""
+    return Rule(words, lambda value: isinstance(value, str) and bool(re.fullmatch(pattern, value)))
+
+
+NONE = Rule("None", lambda value: value is None)
+SWITCH = Rule("True or False", lambda value: isinstance(value, bool | np.bool_))
+POSITIVE = Rule("a positive number", lambda value: _is_number(value) and value > 0)
+NOT_NEGATIVE = Rule("a number, at least 0", lambda value: _is_number(value) and value >= 0)
+SHARE = Rule("a share, from 0 to 1", lambda value: _is_number(value) and 0 <= value <= 1)
+CHECKED_WITH_OBS = Rule("anything", lambda value: True)
+NAME = text("a name", r".+")
+NAMES = Rule(
+    "a list of names",
+    lambda value: isinstance(value, list | tuple) and bool(value) and all(map(NAME.allows, value)),
+)
+
+RULES = {
+    # All methods
+    "n_clusters": whole(1) | NONE,
+    "scale": one_of("auto", *SCALES),
+    "layer": NAME | NONE,
+    "use_rep": NAME | NONE,
+    "batch_key": NAME | NONE,
+    "correct": SWITCH,
+    "mask_obs": CHECKED_WITH_OBS,
+    "restrict_to": CHECKED_WITH_OBS,
+    "empty_droplets": one_of("auto", "keep"),
+    "n_neighbors": whole(2),
+    "max_cells": whole(3),
+    "random_state": whole(0),
+    "key_added": text("a name with no '/', which an .h5ad file cannot hold", r"[^/]+"),
+    "key": NAME,
+    "copy": SWITCH,
+    "verbose": SWITCH,
+    "views": NAMES,
+    # Markers
+    "n_genes": whole(1) | NONE,
+    # The recommended method
+    "resolution": POSITIVE,
+    "tolerance": NOT_NEGATIVE,
+    "n_leaves": whole(1) | NONE,
+    # MVGSC
+    "attribute": SWITCH,
+    "structure": SWITCH,
+    "unit_length": SWITCH,
+    "sigma": POSITIVE | one_of("median"),
+    "degree": whole(1),
+    "gamma1": NOT_NEGATIVE,
+    "gamma2": POSITIVE,
+    "n_anchors": whole(2),
+    # scVGATAE
+    "enhance": SWITCH | one_of("one step"),
+    "tame_start": SWITCH,
+    "attention": one_of("decoder", "none", "all"),
+    "early_stopping": SWITCH,
+    "normalise": SWITCH,
+    "n_candidates": whole(1) | NONE,
+    "keep": SHARE | NONE,
+    "max_epochs": whole(0),
+    "learning_rate": POSITIVE,
+    "n_judged": whole(2),
+    "device": text("'cpu', 'cuda', 'cuda:N' or 'mps'", r"(cpu|cuda|mps)(:\d+)?"),
+}
+
+
+def check(**given: Any) -> dict[str, Any]:
+    """Raise an error that names the first bad keyword, and return those that are not None.
+
+    A public function starts with ``check(**locals())``, so that none is forgotten.
+    """
+    if "adata" in given and not isinstance(adata := given.pop("adata"), AnnData):
+        raise TypeError(f"Expected an AnnData, not {type(adata).__name__}: use AnnData(matrix).")
+    for name, value in given.items():
+        if not RULES[name].allows(value):
+            raise ValueError(f"{name} must be {RULES[name].words}, not {value!r}.")
+    return {name: value for name, value in given.items() if value is not None}
+
+
+def taken_by(function: Callable, given: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of the ``given`` keywords that ``function`` takes as keywords too."""
+    parameters = inspect.signature(function).parameters.values()
+    names = {each.name for each in parameters if each.kind != each.POSITIONAL_ONLY}
+    return {name: value for name, value in given.items() if name in names}
+
+
+def settings(given: Mapping[str, Any]) -> dict[str, Any]:
+    """The keywords that describe a run, as ``uns`` can store them."""
+    return {
+        name: list(value) if isinstance(value, tuple) else value
+        for name, value in given.items()
+        if name not in ("mask_obs", "restrict_to", "key_added", "copy", "verbose")
+    }
+
+
+def check_views(views: Sequence[str], known: Sequence[str]) -> None:
+    """Each method has views of its own."""
+    if set(views) - set(known):
+        raise ValueError(f"views must be a list drawn from {known}, not {views!r}.")

@@ -1,0 +1,75 @@
+"""The cells that were not landmarks take their labels from the landmarks nearest to them."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.sparse import csr_matrix, hstack, vstack
+
+from ..cells.blocks import progress
+from ..maths import graphs
+from ..maths.result import Clustering
+from .sample import Sample
+from .selection import embed
+
+K = 15
+SEARCH_CELLS = 10_000
+
+
+def transfer_labels(sample: Sample, result: Clustering) -> Clustering:
+    """Extend a clustering of the sample to the other cells, comparing them in its views."""
+    cells, clustered = sample.cells, result.rows
+    result = replace(result, rows=sample.rows[clustered])
+    if len(sample.rows) == len(cells.index):
+        return result
+    others = np.setdiff1d(cells.index, result.rows)
+    points, queries = np.hstack(sample.views), embed(cells, others, sample.project)
+    if sample.corrected:
+        corrected = np.hstack(sample.corrected)
+        move_with_batch(queries, cells.batch[others], points, cells.batch[sample.rows], corrected)
+        points = corrected
+    points, links = points[clustered], []
+    starts = range(0, len(queries), SEARCH_CELLS)
+    for start in progress(starts, "Finding neighbours" if cells.verbose else None):
+        block = queries[start : start + SEARCH_CELLS]
+        neighbours, distances = graphs.nearest_neighbours(points, K + 1, block)
+        weights = graphs.adaptive_weights(distances).astype(np.float32)
+        links.append(graphs.edge_graph(neighbours, weights, len(points)))
+    return extend(result, vstack(links, format="csr"), others)
+
+
+def move_with_batch(
+    queries: np.ndarray,
+    batch: np.ndarray,
+    landmarks: np.ndarray,
+    landmark_batch: np.ndarray,
+    corrected: np.ndarray,
+) -> None:
+    """Correct each query in place, by the mean shift of the nearest landmarks of its own batch."""
+    shifts = corrected - landmarks
+    for label in np.intersect1d(batch, landmark_batch):
+        own, rows = landmark_batch == label, np.flatnonzero(batch == label)
+        for block in np.array_split(rows, len(rows) // SEARCH_CELLS + 1):
+            neighbours, _ = graphs.nearest_neighbours(landmarks[own], K // 3, queries[block])
+            queries[block] += shifts[own][neighbours].mean(axis=1)
+
+
+def extend(fitted: Clustering, weights: csr_matrix, rows: np.ndarray) -> Clustering:
+    """Add the cells ``rows``, one for each row of ``weights`` (others × landmarks).
+
+    Each takes its landmarks' weighted vote as its label, and their weighted mean as its embedding.
+    """
+    labels = graphs.majority(weights, fitted.labels)
+    fragments = fitted.fragments
+    if fragments is not None:
+        nearest = graphs.nearest_with_same_label(weights, fitted.labels, labels)
+        fragments = np.concatenate([fragments, fragments[nearest]])
+    unlinked = csr_matrix((len(labels), len(labels)), dtype=np.float32)
+    top = hstack([fitted.graph.astype(np.float32), weights.T.tocsr()], format="csr")
+    return Clustering(
+        np.concatenate([fitted.labels, labels]),
+        np.vstack([fitted.embedding, weights @ fitted.embedding]),
+        vstack([top, hstack([weights, unlinked], format="csr")], format="csr"),
+        fitted.details,
+        fragments,
+        np.concatenate([fitted.rows, rows]),
+    )

@@ -1,0 +1,170 @@
+"""Write a clustering into an AnnData, as scanpy expects it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+from scipy.sparse import csr_matrix
+
+from . import keywords, ownership
+from .cells.blocks import is_dask
+from .landmarks import Sample
+from .maths.graphs import label_confidence
+from .maths.result import Clustering
+from .quality.batch_columns import unnamed_batches
+
+BLOCK_EDGES = 100_000
+
+
+def result_fields(key: str) -> dict[str, ownership.Field]:
+    """Where each part of a result is stored, beside its record in ``uns[key]``."""
+    return {
+        "labels": ("obs", key),
+        "confidence": ("obs", f"{key}_confidence"),
+        "embedding": ("obsm", f"X_{key}"),
+        "fragments": ("obsm", f"{key}_fragments"),
+        "graph": ("obsp", f"{key}_connectivities"),
+        "distances": ("obsp", f"{key}_distances"),
+    }
+
+
+def store(
+    adata: AnnData, sample: Sample, result: Clustering, given: Mapping[str, Any]
+) -> AnnData | None:
+    """Write a result under the ``given`` keywords. Its ``rows`` say which cells it labels."""
+    cells, n, rows, key = sample.cells, adata.n_obs, result.rows, given["key_added"]
+    labels = numbered(result.labels, rows, n)
+    embedding = expand_to_all_cells(result.embedding.astype(np.float32, copy=False), rows, n, 0)
+    graph = expand_graph(result.graph, rows, n)
+    parts = {"labels": labels, "embedding": embedding, "graph": graph}
+    parts["distances"] = edge_lengths(graph, embedding)
+    if result.fragments is not None:
+        parts["confidence"] = label_confidence(graph, labels.codes)
+        parts["fragments"] = expand_to_all_cells(result.fragments.astype(np.int32), rows, n, -1)
+        parts["fragments"] = parts["fragments"][:, None]
+    n_empty = int((cells.empty & cells.wanted).sum())
+    record = {
+        "settings": keywords.settings(given),
+        "scale": cells.scale,
+        "corrected": sample.corrected is not None,
+        "n_clusters": len(labels.categories),
+        "n_landmarks": len(sample.rows),
+        "n_empty": n_empty,
+        **result.details,
+    }
+    if inside := cells.restriction:
+        outside = inside.labels.remove_categories(inside.clusters)
+        parts["labels"] = nested(labels, inside.prefix, outside)
+        record |= {"prefix": inside.prefix, "parent": inside.key}
+        while key in inside.ancestors:  # as in scanpy, the outer results stay
+            key += "_R"
+    record["n_unlabelled"] = int(parts["labels"].isna().sum())
+
+    if n_dropped := cells.wanted.sum() - len(rows):
+        cells.say(
+            f"{n_dropped:,} cells have no label. Empty droplets: {n_empty:,}. "
+            f"Constant, or with too few genes: {n_dropped - n_empty:,}."
+        )
+    adata = writable(adata, given["copy"])
+    notes = write_result(adata, key, parts, record)
+    if cells.verbose and "batch_key" not in given:
+        notes += unnamed_batches(adata.obs, labels)
+    cells.say("\n".join(notes))
+    return adata if given["copy"] else None
+
+
+def write_result(
+    adata: AnnData, key: str, parts: Mapping[str, Any], record: Mapping[str, Any]
+) -> list[str]:
+    """Replace whatever result is stored under ``key``, and return what to tell the user."""
+    places, n_neighbors = result_fields(key), record["settings"]["n_neighbors"]
+    for_scanpy = {  # what it reads when given neighbors_key=key
+        "connectivities_key": places["graph"][1],
+        "distances_key": places["distances"][1],
+        "params": {"use_rep": places["embedding"][1], "method": key, "n_neighbors": n_neighbors},
+    }
+    fields = {places[part]: values for part, values in parts.items()}
+    notes = ownership.write(adata, key, fields, {**record, **for_scanpy}, list(places.values()))
+    for name in (f"{key}_colors", f"{key}_sizes", f"dendrogram_{key}"):  # scanpy's, of old labels
+        adata.uns.pop(name, None)
+    n_clusters = adata.obs[key].nunique()
+    return [f"{n_clusters} cluster{'s' * (n_clusters > 1)} in obs[{key!r}]", *notes]
+
+
+def stored_tree(adata: AnnData, key: str) -> tuple[Mapping[str, Any], np.ndarray]:
+    """``uns[key]`` and each cell's fragment, or an error if no tree describes these cells."""
+    run, field = ownership.earlier_run(adata, key), result_fields(key)["fragments"]
+    if "tree" not in run or field[1] not in adata.obsm:
+        raise ValueError(f"uns[{key!r}] holds no tree. Run tl.cluster first, which stores one.")
+    fragment = adata.obsm[field[1]][:, 0]
+    # Before release 0.3.0 fragments had no checksums, and only their number can show a stranger.
+    has_no_checksum = field[1] not in run["checksums"]
+    too_many = run["settings"]["max_cells"] > run["n_landmarks"] < (fragment >= 0).sum()
+    if not ownership.is_ours(adata, key, field) or (has_no_checksum and too_many):
+        raise ValueError(
+            f"The tree in uns[{key!r}] does not describe all of these cells, as happens when two "
+            "results are joined. Run tl.cluster on the joined cells."
+        )
+    return run, fragment
+
+
+def writable(adata: AnnData, copy: bool) -> AnnData:
+    """The object to annotate. As in scanpy, a view becomes a copy and its parent is left alone."""
+    if not (copy or adata.is_view):
+        return adata
+    own = adata.copy() if is_dask(adata.X) else adata.to_memory(copy=True)  # Dask's stays lazy
+    if copy:
+        return own
+    adata._init_as_actual(own)
+    return adata
+
+
+def expand_to_all_cells(values: np.ndarray, rows: np.ndarray, n: int, missing: float) -> np.ndarray:
+    """One row for each of n cells, from the ``values`` of the cells ``rows``."""
+    every = np.full((n, *values.shape[1:]), missing, values.dtype)
+    every[rows] = values
+    return every
+
+
+def expand_graph(graph: csr_matrix, rows: np.ndarray, n: int) -> csr_matrix:
+    """The same edges among n cells, of which only the cells ``rows`` have any."""
+    edges, rows = graph.tocoo(copy=False), rows.astype(np.int32)
+    every = csr_matrix((edges.data, (rows[edges.row], rows[edges.col])), (n, n), np.float32)
+    every.eliminate_zeros()
+    return every
+
+
+def nested(inner: pd.Categorical, prefix: str, outer: pd.Categorical) -> pd.Categorical:
+    """The ``inner`` labels after a prefix, and the ``outer`` labels for cells that have none."""
+    inner = inner.rename_categories(lambda name: prefix + name)
+    names = [*inner.categories, *outer.categories.difference(inner.categories, sort=False)]
+    both = pd.Categorical(np.where(inner.isna(), outer, inner), names)
+    return both.remove_unused_categories()
+
+
+def numbered(labels: np.ndarray, rows: np.ndarray, n: int) -> pd.Categorical:
+    """Labels for all n cells, with the clusters named "0", "1", … from the largest down."""
+    _, first, codes, sizes = np.unique(
+        labels, return_index=True, return_inverse=True, return_counts=True
+    )
+    largest_first = np.lexsort((first, -sizes))
+    rank = np.argsort(largest_first)
+    names = [str(number) for number in range(len(sizes))]
+    return pd.Categorical.from_codes(expand_to_all_cells(rank[codes], rows, n, -1), names)
+
+
+def edge_lengths(graph: csr_matrix, embedding: np.ndarray) -> csr_matrix:
+    """The distance between the two ends of each edge, loops left out."""
+    edges = graph.tocoo(copy=False)
+    lengths = np.empty(edges.nnz, np.float32)
+    for start in range(0, edges.nnz, BLOCK_EDGES):
+        block = slice(start, start + BLOCK_EDGES)
+        steps = embedding[edges.row[block]] - embedding[edges.col[block]]
+        lengths[block] = np.sqrt(np.einsum("ij,ij->i", steps, steps))
+    # A sparse matrix reads 0 as "no edge", so cells that coincide stay a hair apart.
+    lengths = np.where(edges.row == edges.col, 0, np.maximum(lengths, np.finfo(np.float32).eps))
+    distances = csr_matrix((lengths, graph.indices.copy(), graph.indptr.copy()), graph.shape)
+    distances.eliminate_zeros()
+    return distances
