@@ -1,3 +1,4 @@
+# The main path is numbered. The parts whose captions begin with "Appendi" are lettered.
 format: jb-book
 root: book/index
 parts:
@@ -11,12 +12,6 @@ parts:
       - file: notebooks/counts_to_features
       - file: notebooks/judging_a_clustering
       - file: notebooks/cell_graphs
-  - caption: Background (optional)
-    numbered: 1
-    chapters:
-      - file: notebooks/neural_networks
-      - file: notebooks/count_models
-      - file: notebooks/embeddings
   - caption: scVGATAE
     numbered: 1
     chapters:
@@ -24,6 +19,7 @@ parts:
       - file: notebooks/variational_encoder
       - file: notebooks/attention_decoder
       - file: notebooks/training
+      - file: notebooks/scvgatae_results
   - caption: MVGSC
     numbered: 1
     chapters:
@@ -32,29 +28,37 @@ parts:
       - file: notebooks/attribute_graph
       - file: notebooks/structure_graph
       - file: notebooks/fusion
-  - caption: Replication
+      - file: notebooks/mvgsc_results
+  - caption: What holds
     numbered: 1
     chapters:
       - file: notebooks/verdicts
-      - file: notebooks/data_sets
-      - file: notebooks/method_family
-      - file: notebooks/mvgsc_results
-      - file: notebooks/scvgatae_results
-      - file: notebooks/all_methods
-      - file: notebooks/rerun
-  - caption: Beyond the papers
+  - caption: What next
     numbered: 1
     chapters:
       - file: notebooks/a_better_default
-      - file: notebooks/batches
-      - file: notebooks/scaling
-  - caption: Practice (optional)
+      - file: notebooks/your_own_data
+      - file: notebooks/rerun
+  - caption: "Appendices: background"
     numbered: 1
     chapters:
+      - file: notebooks/neural_networks
+      - file: notebooks/count_models
+      - file: notebooks/embeddings
+  - caption: "Appendices: the evidence"
+    numbered: 1
+    chapters:
+      - file: notebooks/data_sets
+      - file: notebooks/method_family
+      - file: notebooks/all_methods
+  - caption: "Appendices: practice"
+    numbered: 1
+    chapters:
+      - file: notebooks/batches
+      - file: notebooks/scaling
       - file: notebooks/quality_control
       - file: notebooks/case_study
       - file: notebooks/is_it_real
-      - file: notebooks/your_own_data
   - caption: Teaching
     chapters:
       - file: book/instructors

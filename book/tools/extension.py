@@ -1,13 +1,16 @@
-"""The book's Sphinx extension: call-outs, and numbered equations that link to their code."""
+"""The book's Sphinx extension: call-outs, appendices, and equations that link to their code."""
 
 import pydoc
 import re
 from functools import cache
 from pathlib import Path
+from string import ascii_uppercase
+from typing import Any
 
 from docutils import nodes
-from sphinx.addnodes import pending_xref
+from sphinx.addnodes import pending_xref, toctree
 from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
 from sphinx.util.docutils import SphinxDirective
 from sphinx.util.typing import ExtensionMetadata
 
@@ -94,11 +97,27 @@ def mend_links_from_source(app: Sphinx, page: str, _: str, context: dict, __: ob
     context["body"] = re.sub(pattern, mended, context["body"])
 
 
+def letter_appendices(app: Sphinx, env: BuildEnvironment) -> list[str]:
+    """Replace each appendix's number by a letter, in its title, its figures and its exercises."""
+    parts = env.get_doctree(app.config.root_doc).findall(toctree)
+    lettered = [part for part in parts if (part.get("caption") or "").startswith("Appendi")]
+    pages = [page for part in lettered for _, page in part["entries"]]
+    for letter, page in zip(ascii_uppercase, pages, strict=False):
+        tables: list[Any] = [env.toc_secnumbers[page], *env.toc_fignumbers.get(page, {}).values()]
+        for numbers in tables:
+            numbers.update({name: (letter, *old[1:]) for name, old in numbers.items() if old})
+        for node in [env.titles[page], *env.tocs[page].findall(nodes.reference)]:
+            if node.get("secnumber"):
+                node["secnumber"] = [letter]
+    return pages
+
+
 def setup(app: Sphinx) -> ExtensionMetadata:
     for name in CALL_OUTS:
         app.add_directive(name, CallOut)
     app.connect("doctree-read", keep_equations_as_written)
     app.connect("doctree-read", link_equations_to_code)
+    app.connect("env-get-updated", letter_appendices, priority=900)  # after Sphinx has numbered
     app.connect("autodoc-process-docstring", link_code_to_equations)
     app.connect("viewcode-follow-imported", skip_foreign_source)
     app.connect("html-page-context", mend_links_from_source)

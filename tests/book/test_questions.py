@@ -22,7 +22,8 @@ def test_questions_are_well_formed_and_belong_to_a_chapter(path):
 @pytest.mark.skip(reason="not every chapter has its questions yet")
 def test_every_numbered_chapter_has_questions():
     parts = yaml.safe_load((ROOT / "_toc.yml").read_text())["parts"]
-    numbered = [c["file"] for part in parts if part.get("numbered") for c in part["chapters"]]
+    main = [p for p in parts if p.get("numbered") and not p["caption"].startswith("Appendi")]
+    numbered = [chapter["file"] for part in main for chapter in part["chapters"]]
     assert len(numbered) <= 22
     assert {name.removeprefix("notebooks/") for name in numbered} <= {path.stem for path in FILES}
 
