@@ -5,7 +5,7 @@ VENV := .venv
 INSTALLED := $(VENV)/.installed
 RUN := $(VENV)/bin/python -m
 
-.PHONY: book test lint format check rerun reproduce drift benchmark course lab clean
+.PHONY: book test lint format check reexecute rerun reproduce drift benchmark course lab clean
 
 book: $(INSTALLED)
 	$(RUN) book.build
@@ -34,6 +34,9 @@ format: $(INSTALLED)
 
 check: $(INSTALLED)
 	$(RUN) book.tools.browser
+
+reexecute: $(INSTALLED)
+	$(RUN) book.course.reexecute $(ARGS)
 
 rerun: $(INSTALLED)
 	$(RUN) book.tools.run notebooks/rerun.md _build/rerun.ipynb

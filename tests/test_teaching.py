@@ -4,6 +4,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+from anndata import AnnData
 from bs4 import BeautifulSoup
 from matplotlib.colors import to_hex
 from matplotlib.legend import Legend
@@ -84,3 +85,15 @@ def test_source_shows_the_function():
     page = teaching.source(draw).bundle["text/html"]
     text = BeautifulSoup(page, "html.parser").text
     assert text.strip() == "def draw(_):\n    return plt.figure(figsize=(1, 1))"
+
+
+def test_real_cells_are_labelled_in_order_and_not_too_many(tmp_path):
+    kinds = np.tile(["a", "b", "c", None], 700)
+    obs = pd.DataFrame({"kind": pd.Categorical(kinds)}, index=[f"c{n}" for n in range(2800)])
+    AnnData(np.arange(2800.0)[:, None] + [0, 1], obs=obs).write_h5ad(tmp_path / "mine.h5ad")
+    cells = teaching.real_cells(str(tmp_path / "mine.h5ad"), "kind")
+    rows = np.ravel(cells.to_df().iloc[:, 0]).astype(int)
+    assert len(rows) == 2000 and (np.diff(rows) > 0).all() and (rows % 4 != 3).all()
+    assert list(cells.obs["cell_type"]) == list(kinds[rows])
+    with pytest.raises(ValueError, match="has .'kind'"):
+        teaching.real_cells(str(tmp_path / "mine.h5ad"))

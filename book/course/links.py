@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from nbformat import NotebookNode
 
 from book.course import slides
-from book.course.notebooks import Exporter
+from book.course.notebooks import Exporter, file_name
 from book.tools.exercises import find_exercises
 from book.tools.site import settings
 
@@ -17,7 +17,7 @@ from book.tools.site import settings
 def download(name: str, contents: str, text: str) -> str:
     """A link that holds its file. From a book on disk, a link to a file would only display it."""
     address = f"data:application/x-ipynb+json;base64,{base64.b64encode(contents.encode()).decode()}"
-    return f'<a href="{address}" download="{name}.ipynb">{text}</a>'
+    return f'<a href="{address}" download="{name}">{text}</a>'
 
 
 def binder(name: str, repository: dict[str, str]) -> list[str]:
@@ -34,10 +34,10 @@ def with_downloads(root: Path, chapters: dict[Path, NotebookNode]) -> dict[Path,
     for path, notebook in copies.items():
         name = path.stem
         solved = exporter.text(name, notebook, student=False)
-        links = [download(name, solved, "Download this notebook")]
+        links = [download(file_name(name, student=False), solved, "Download this notebook")]
         if find_exercises(notebook):
             unsolved = exporter.text(name, notebook, student=True)
-            links.append(download(name, unsolved, "without solutions"))
+            links.append(download(file_name(name, student=True), unsolved, "without solutions"))
         links.append('<a href="../course/notebooks.zip">all notebooks</a>')
         links += binder(name, settings(root)["repository"])
         title, _, rest = notebook.cells[0].source.partition("\n")

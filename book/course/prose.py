@@ -32,11 +32,12 @@ class Prose:
     figures: Mapping[str, int]  #: the number of each of its figures
     pages: Mapping[str, Page]  #: the page that each page name, anchor or figure name leads to
     works: Mapping[str, Entry]
+    follows_run: bool = False  #: write each value as ⟦name:format=value⟧, for a notebook to renew
     cited: list[str] = field(default_factory=list)
 
     def plain(self, text: str) -> str:
         rules = {
-            r"\{glue:text\}`([^`:]+):?([^`]*)`": self._value,
+            r"\{glue:text\}`([^`:]+):?([^`]*)`": self._quoted,
             r"\{numref\}`([^`]+)`": self._figure,
             r"\{py:\w+\}`~?([^`]+)`": lambda m: f"`{m[1]}`",
             r"\{term\}`([^`<]+?)(?:\s*<[^`]+>)?`": lambda m: f"*{m[1]}*",
@@ -49,6 +50,10 @@ class Prose:
         for pattern, rule in rules.items():
             text = re.sub(pattern, rule, text)
         return text.strip()
+
+    def _quoted(self, match: re.Match) -> str:
+        value = self._value(match)
+        return f"⟦{match[1]}:{match[2]}={value}⟧" if self.follows_run else value
 
     def _value(self, match: re.Match) -> str:
         value = self.values[match[1]]

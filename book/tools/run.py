@@ -36,16 +36,21 @@ def has_tag(cell: NotebookNode, tag: str) -> bool:
     return tag in cell.metadata.get("tags", [])
 
 
-def check_parameters(notebook: NotebookNode, parameters: Mapping[str, object]) -> None:
-    """Refuse a parameter that the notebook does not declare; papermill would only warn."""
-    cells = [cell for cell in code_cells(notebook) if has_tag(cell, "parameters")]
-    if not cells:
-        raise BookError("The notebook takes no parameters: no cell is tagged 'parameters'.")
-    declared = {
+def declared_parameters(notebook: NotebookNode) -> set[str]:
+    return {
         node.id
-        for node in ast.walk(ast.parse(cells[0].source))
+        for cell in code_cells(notebook)
+        if has_tag(cell, "parameters")
+        for node in ast.walk(ast.parse(cell.source))
         if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
     }
+
+
+def check_parameters(notebook: NotebookNode, parameters: Mapping[str, object]) -> None:
+    """Refuse a parameter that the notebook does not declare; papermill would only warn."""
+    declared = declared_parameters(notebook)
+    if not declared:
+        raise BookError("The notebook takes no parameters: no cell is tagged 'parameters'.")
     if unknown := sorted(set(parameters) - declared):
         raise BookError(
             f"Unknown parameter {', '.join(unknown)}. "

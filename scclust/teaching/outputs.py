@@ -16,6 +16,8 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+GLUED: dict[str, float | str] = {}  #: the latest values, for the text of a downloaded notebook
+
 _SHOW_FRAME = """const box = this.closest('.slider'), frames = box.querySelectorAll('img');
 frames.forEach((frame, i) => { frame.style.display = i == this.value ? '' : 'none'; });
 box.querySelector('output').textContent = frames[this.value].dataset.label;"""
@@ -45,11 +47,9 @@ def glue(name: str, value: float | str) -> None:
     This writes what ``myst_nb.glue`` writes, shows nothing, and needs no Sphinx.
     """
     prefix = "application/papermill.record/"
-    display(
-        {prefix + "text/plain": str(np.asarray(value).item())},
-        metadata={"scrapbook": {"name": name, "mime_prefix": prefix}},
-        raw=True,
-    )
+    GLUED[name] = np.asarray(value).item()
+    metadata = {"scrapbook": {"name": name, "mime_prefix": prefix}}
+    display({prefix + "text/plain": str(GLUED[name])}, metadata=metadata, raw=True)
 
 
 def slider(

@@ -6,8 +6,9 @@ import pytest
 from book.course import assignments, lab, links, notebooks, slides
 from book.course.prose import Page, Prose
 from book.tools import ROOT, BookError
+from book.tools.chapters import executed_chapters
 from book.tools.exercises import find_exercises
-from book.tools.run import code_cells, read
+from book.tools.run import code_cells, execute, read
 
 CHAPTERS = {path: read(path) for path in sorted(ROOT.glob("notebooks/*.md"))}
 SOLUTION = re.compile(r"(?s)\{solution-start\}.*?\n:::\n(.*?):::\{solution-end\}")
@@ -26,17 +27,21 @@ def course(tmp_path_factory):
 @pytest.mark.parametrize("source", CHAPTERS, ids=lambda path: path.stem)
 def test_a_download_has_the_chapters_code_and_no_raw_markup(course, source):
     exported = nbformat.read(course / "notebooks" / f"{source.stem}.ipynb", 4)
-    _, *code = [c.source.removesuffix(f"\n{notebooks.SUCCESS}") for c in code_cells(exported)]
+    assert "pip install" in exported.cells[0].source
+    own = [c.source for c in code_cells(exported) if "quote(" not in c.source]
+    _, *code = [source.removesuffix(f"\n{notebooks.SUCCESS}") for source in own]
     assert code == [cell.source for cell in code_cells(CHAPTERS[source])]
     text = "\n".join(cell.source for cell in exported.cells if cell.cell_type == "markdown")
-    assert not re.search(r":::|\{[a-z:]+\}`|^\(.*\)=$|^:\w+:", text, re.MULTILINE)
+    text += "".join(out.data["text/markdown"] for c in code_cells(exported) for out in c.outputs)
+    assert not re.search(r"⟦|:::|\{[a-z:]+\}`|^\(.*\)=$|^:\w+:", text, re.MULTILINE)
     for target in re.findall(r"\]\((?!http)([^)]+)\)", text):
         assert (course / "notebooks" / target).exists()
 
 
 @pytest.mark.parametrize("source", CHAPTERS, ids=lambda path: path.stem)
 def test_a_student_copy_has_every_starter_and_check_and_no_solution(course, source):
-    cells = [c.source for c in nbformat.read(course / "student" / f"{source.stem}.ipynb", 4).cells]
+    copy = nbformat.read(course / "student" / f"{source.stem}_student.ipynb", 4)
+    cells = [cell.source for cell in copy.cells]
     exercises, text = find_exercises(CHAPTERS[source]), "\n".join(cells)
     assert text.count("### Exercise ") == len(exercises)
     for exercise in exercises:
@@ -45,6 +50,40 @@ def test_a_student_copy_has_every_starter_and_check_and_no_solution(course, sour
         assert not any(solution.source in text for solution in exercise.solutions)
     for solution in SOLUTION.findall(source.read_text()):
         assert solution.strip().splitlines()[0] not in text
+    for target in re.findall(r"\]\((\w+\.ipynb)\)", text):
+        assert (course / "student" / target).exists()
+
+
+def test_a_downloads_text_follows_its_run_and_a_misspelt_parameter_is_refused(
+    tiny_book, write_chapter, tmp_path
+):
+    path = write_chapter(
+        ":tags: [parameters]\nwidth = 1",
+        "from scclust.teaching import glue\nglue('third', width / 3)\nglue('fixed', 7)",
+        prose="Plain.\n\nA third is {glue:text}`third:.2f`,\nor $\\frac{w}{3}$.\n\n"
+        "It's {glue:text}`fixed`.\n\nAlso plain.",
+    )
+    notebooks.export(tiny_book, executed_chapters([path], tiny_book, jobs=1), tmp_path / "out")
+    download = nbformat.read(tmp_path / "out" / "notebooks" / "chapter.ipynb", 4)
+
+    def text(notebook):
+        return [
+            cell.outputs[0].data["text/markdown"] if "outputs" in cell else cell.source
+            for cell in notebook.cells[-4:]
+        ]
+
+    assert text(download) == [
+        "Plain.",
+        "A third is 0.33,\nor $\\frac{w}{3}$.",
+        "It's 7.",
+        "Also plain.",
+    ]
+    rerun = execute(download, tmp_path / "rerun.ipynb", {"width": 2})
+    changed = f"A third is **0.67** [book: 0.33],\nor $\\frac{{w}}{{3}}$.\n\n*{notebooks.CHANGED}*"
+    assert text(rerun) == ["Plain.", changed, "It's 7.", "Also plain."]
+    download.cells.insert(4, nbformat.v4.new_code_cell("# Parameters\nwitdh = 2"))
+    with pytest.raises(BookError, match="Unknown parameter"):
+        execute(download, tmp_path / "rerun.ipynb")
 
 
 def test_prose_by_hand():
@@ -69,7 +108,7 @@ def test_binder_is_offered_only_once_there_is_an_address():
 
 def test_the_lab_keeps_a_students_work(course, tmp_path):
     lab.copy_missing(course, tmp_path)
-    (mine := tmp_path / "student" / "fusion.ipynb").write_text("my answers")
+    (mine := tmp_path / "student" / "fusion_student.ipynb").write_text("my answers")
     lab.copy_missing(course, tmp_path)
     assert mine.read_text() == "my answers"
 

@@ -151,12 +151,12 @@ def test_a_notebook_downloads_from_disk_and_links_to_no_absent_file(visit):
     page = visit("notebooks/chapter.html")
     with page.expect_download() as waiting:
         page.click("text=without solutions")
-    assert waiting.value.suggested_filename == "chapter.ipynb"
+    assert waiting.value.suggested_filename == "chapter_student.ipynb"
     cells = [
         "".join(cell["source"]) for cell in json.loads(waiting.value.path().read_text())["cells"]
     ]
-    assert "You need** the notation." in cells[0]
-    assert "IProgress not found" in cells[1]
+    assert "You need** the notation." in cells[1]
+    assert "IProgress not found" in cells[2]
     check = cells[cells.index("*Your answer:*") + 2]
     assert check.startswith("assert half_distance") and "Well done" in check.splitlines()[-1]
 
