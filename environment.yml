@@ -12,6 +12,7 @@ dependencies:
   - jinja2
   - leidenalg>=0.10
   - matplotlib-base>=3.8
+  - mudata>=0.3.1
   - pandas>=2.1,<3
   - pooch>=1.8
   - psutil

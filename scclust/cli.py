@@ -26,8 +26,8 @@ def parser() -> argparse.ArgumentParser:
         "files",
         metavar="FILE",
         nargs="+",
-        help=".h5ad, .zarr, .loom, 10x .h5, a folder with an .mtx file, or .csv/.tsv/.txt, zipped "
-        "or not; several are joined, each as a batch",
+        help=".h5ad, .zarr, .h5mu, .loom, 10x .h5, a folder with an .mtx file, or .csv/.tsv/.txt, "
+        "zipped or not; several are joined, each as a batch",
     )
     add(
         "--out",
@@ -54,6 +54,12 @@ def parser() -> argparse.ArgumentParser:
         "--genes-in",
         choices=["rows", "columns"],
         help="where a table has its genes (default: tell from the names, or stop)",
+    )
+    add(
+        "--annotation",
+        nargs="*",
+        metavar="NAME",
+        help="a table's rows and columns that are not expression (default: tell them, or stop)",
     )
     add("--use-rep", metavar="KEY", help="cluster this embedding of an .h5ad file")
     add("--max-cells", type=int, metavar="N", help="cluster N cells; transfer labels to the rest")
@@ -108,8 +114,10 @@ def cluster(options: argparse.Namespace) -> None:
 
     print(f"Reading {', '.join(options.files)}", flush=True)
     labels_only = not options.out.lower().endswith(".h5ad")
-    adata = scclust.read(options.files, genes_in=options.genes_in, backed=labels_only)
-    batch = batch_column(adata, options.batch, options.layer or options.use_rep)
+    adata = scclust.read(
+        options.files, genes_in=options.genes_in, annotation=options.annotation, backed=labels_only
+    )
+    batch = batch_column(adata, options.batch, options.layer or options.use_rep, options.scale)
     if options.skip_flagged:
         scclust.pp.quality(adata, batch_key=batch, random_state=options.seed)
         settings["mask_obs"] = ~(adata.obs["damaged"] | adata.obs["doublet"])

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import psutil
 
+LARGER = "Use a machine with more memory."
+
 
 def available() -> int:
     """The bytes that this process may still take, under the machine's and its own limits."""
@@ -20,7 +22,7 @@ def available() -> int:
     return max(min(limits), 0)
 
 
-def require(needed: float, task: str, remedy: str) -> None:
+def require(needed: float, task: str, remedy: str = LARGER) -> None:
     """Raise ``MemoryError``, with the estimate, unless ``needed`` bytes are free."""
     free = available()
     if needed > free:

@@ -88,6 +88,20 @@ def test_genes_in_settles_an_unclear_table(cells):
     assert len(labels("out.csv")) == 90
 
 
+def test_annotation_settles_an_unclear_column(cells):
+    cells.to_df().assign(stress=np.linspace(-1, 1, 90)).to_csv("in.csv")
+    assert run("in.csv", "--out", "out.csv") == 1
+    assert run("in.csv", "--out", "out.csv", "--annotation", "stress") == 0
+    assert metrics.ari(cells.obs["cell_type"], labels("out.csv")["cluster"]) == 1
+
+
+def test_scale_reaches_the_joining_of_files(cells):
+    cells[::2].to_df().to_csv("whole.csv")
+    (cells[1::2].to_df() * 1.01).to_csv("estimated.csv")
+    assert run("whole.csv", "estimated.csv", "--out", "out.csv") == 1
+    assert run("whole.csv", "estimated.csv", "--out", "out.csv", "--scale", "counts") == 0
+
+
 def test_several_files_are_batches_unless_correction_is_off(two_days):
     for options, batch_key in (([], "file"), (["--no-correction"], None)):
         assert run(*two_days, "--out", "out.h5ad", *options) == 0

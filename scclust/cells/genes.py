@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+GENE_TYPES = ("Gene Expression", "GEX")
+MOST_TYPES = 20  # a column with more holds names, and GEX is then one gene's
 # As CELLxGENE, scanpy, loom, Bioconductor, Monocle and Seurat name the column, in lower case.
 SYMBOL_COLUMNS = (
     "feature_name",
@@ -19,12 +21,17 @@ SYMBOL_COLUMNS = (
 MITOCHONDRIAL = r"(?:\w+_)?mt[-:._]"
 
 
+def feature_types(var: pd.DataFrame) -> pd.Series:
+    """Each feature's type, from the column that marks the genes. With none, all are genes."""
+    for _, column in var.items():
+        if column.isin(GENE_TYPES).any() and column.nunique() <= MOST_TYPES:
+            return column.astype("string").fillna(GENE_TYPES[0]).astype(str)
+    return pd.Series(GENE_TYPES[0], var.index)
+
+
 def is_gene(var: pd.DataFrame) -> np.ndarray:
     """False for antibodies, hashtags, guides and peaks, if a column marks the genes among them."""
-    for _, column in var.items():
-        if (marked := column.isin(["Gene Expression", "GEX"])).any():
-            return marked.to_numpy(bool)
-    return np.full(len(var), True)
+    return feature_types(var).isin(GENE_TYPES).to_numpy(bool)
 
 
 def symbols(var: pd.DataFrame) -> pd.Index:

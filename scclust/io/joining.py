@@ -1,75 +1,71 @@
 """Several files as one AnnData, on the genes that all of them have."""
 
-from functools import reduce
-
 import anndata
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 from anndata.utils import make_index_unique
+from scipy.sparse import issparse
 
 from .. import memory
-from ..cells.assay import layer_names
-from . import annotated, names
+from ..cells import genes
+from . import h5ad, names
 
 LEAST_SHARED = 0.1  # files with less in common name their genes differently, or are two species
 
 
-def join(parts: dict[str, AnnData]) -> tuple[AnnData, pd.Series]:
+def join(parts: dict[str, AnnData], notes: list[str]) -> tuple[AnnData, pd.DataFrame]:
     """The cells of all files, and for each gene that is left out, the files that lack it.
 
     Filling such a gene with zeros would make it a perfect marker of the files that have it.
     """
-    keys = _gene_keys([part.var for part in parts.values()])
-    shared = reduce(lambda left, right: left.intersection(right, sort=False), keys)
-    if len(shared) < max(LEAST_SHARED * min(map(len, keys)), 2):
-        examples = "; ".join(
-            f"{n} has {names.listed(k, 2)}" for n, k in zip(parts, keys, strict=True)
-        )
+    keys = dict(zip(parts, _gene_keys([part.var for part in parts.values()]), strict=True))
+    absent = pd.concat({name: pd.Series(1, key) for name, key in keys.items()}, axis=1).isna()
+    shared, absent = absent.index[~absent.any(axis=1)], absent[absent.any(axis=1)]
+    if len(shared) < max(LEAST_SHARED * min(map(len, keys.values())), 2):
+        examples = "; ".join(f"{name} has {names.listed(key, 2)}" for name, key in keys.items())
         raise ValueError(f"The files share only {len(shared):,} genes: {examples}.")
-    memory.require(
-        2 * annotated.held(parts),
-        "Joining the files",
-        "Join fewer, or use a machine with more memory.",
-    )
+    if len(absent):
+        notes.append(f"Left out {len(absent):,} genes that some lack: {names.listed(absent.index)}")
+    memory.require(2 * h5ad.size(parts), "Joining the files", f"Join fewer. {memory.LARGER}")
 
-    chosen = [
-        part[:, key.get_indexer(shared)] for part, key in zip(parts.values(), keys, strict=True)
-    ]
-    var = chosen[0].var.copy()
-    layers = set.intersection(*(set(layer_names(part)) for part in chosen))
-    joined = anndata.concat(
-        AnnData(
-            part.X,
-            var=pd.DataFrame(index=shared),
-            layers={name: part.layers[name] for name in layers},
-            obsm={name: np.asarray(part.obsm[name]) for name in _embeddings(part)},
-            raw=part.raw,
-        )
-        for part in chosen
-    )
-    joined.var, joined.obs = var, _obs(parts)
-
-    absent = pd.DataFrame(
-        {name: pd.Series(False, key) for name, key in zip(parts, keys, strict=True)}
-    ).isna()
-    absent = absent[absent.any(axis=1)]
+    _match_obsm(list(parts.values()), notes)
+    first = next(iter(parts))
+    var, obs = parts[first].var.iloc[keys[first].get_indexer(shared)].copy(), _obs(parts)
+    for name, part in parts.items():
+        part.var = pd.DataFrame(index=keys[name])
+        part.uns = {key: part.uns[key] for key in part.uns if key.endswith("_names")}
+    joined = anndata.concat(parts.values(), uns_merge="same")
+    joined.var, joined.obs = var, obs
     lacking = [", ".join(absent.columns[row]) for row in absent.to_numpy()]
-    return joined, pd.Series(lacking, absent.index, dtype=object)
+    return joined, pd.DataFrame({"gene": absent.index, "missing_from": lacking})
 
 
 def _gene_keys(tables: list[pd.DataFrame]) -> list[pd.Index]:
     """Identifiers without their versions if every file has them, and otherwise symbols."""
     coded = all("gene_ids" in var or names.mostly(names.IDENTIFIER, var.index) for var in tables)
-    keys = [pd.Index(var.get("gene_ids" if coded else "feature_name", var.index)) for var in tables]
+    keys = [pd.Index(v.get("gene_ids", v.index)) if coded else genes.symbols(v) for v in tables]
     bare = [key.astype(str).str.replace(r"^(ENS\w+)\.\d+$", r"\1", regex=True) for key in keys]
     return [make_index_unique(key.rename(None)) for key in bare]
 
 
-def _embeddings(part: AnnData) -> list[str]:
-    """A picture made of one file alone cannot be laid over another's."""
-    arrays = [name for name, values in part.obsm.items() if isinstance(values, np.ndarray)]
-    return [name for name in arrays if name not in ("X_umap", "X_tsne")]
+def _match_obsm(parts: list[AnnData], notes: list[str]) -> None:
+    """Leave in ``obsm`` only what means the same in every file, and say what does not."""
+    for key in dict.fromkeys([key for part in parts for key in part.obsm]):
+        blocks = [part.obsm.pop(key, None) for part in parts]
+        columns = {tuple(part.uns.get(f"{key}_names", ())) for part in parts}
+        if all(isinstance(block, pd.DataFrame) for block in blocks):  # joined on shared columns
+            if lost := set.union(*map(set, blocks)) - set.intersection(*map(set, blocks)):
+                notes.append(f"Left out {key} columns that some lack: {names.listed(sorted(lost))}")
+        elif len(columns) > 1 or len({np.shape(block)[1:] for block in blocks}) > 1:
+            notes.append(f"Left out obsm[{key!r}]: not all files have it, with the same features")
+            continue
+        if key not in ("protein", "atac") and not issparse(blocks[0]):
+            # Nothing in an embedding shows whether one model made it for all files.
+            key += "_by_file"
+            notes.append(f"Use obsm[{key!r}] only if one model embedded all the files together")
+        for part, block in zip(parts, blocks, strict=True):
+            part.obsm[key] = block
 
 
 def _obs(parts: dict[str, AnnData]) -> pd.DataFrame:

@@ -19,17 +19,18 @@ IDENTIFIER = re.compile(r"(.*_)?ENS[A-Z]*G\d+.*|(FBgn|WBGene|AT\dG)?\d+")
 GENE_HEADING = re.compile(r"(gene|feature|symbol)s?([ _.-]?(id|name|symbol)s?)?", re.IGNORECASE)
 CELL_HEADING = re.compile(r"(cell|barcode)s?([ _.-]?(id|name|barcode)s?)?|bc_wells", re.IGNORECASE)
 SYMBOL_HEADING = re.compile(r".*symbols?|.*(gene|feature)[ _.-]?(short_)?names?", re.IGNORECASE)
-#: Headings of numbers that are not expression. None may be a gene's symbol, as MAX and GC are.
+#: Names of numbers that are not expression. None may be a gene's symbol, as MAX and GC are.
 ANNOTATION = re.compile(
     r"(grand |row ?|col ?)?(totals?|sums?|means?)|average|median|variance|basemean|__[a-z_]+"
     r"|N_(unmapped|multimapping|noFeature|ambiguous)|.*entrez.*|(gene|cell|ncbi|hgnc|tax)[ _.]?id"
     r"|chr|chrom(osome)?(.name)?|(gene.|tx.?)?(start|end)(.pos.*)?|strand|width|description"
-    r"|([a-z]+[ _.]?)?length([ _.].*)?|len|gc[ _.](content|percent.*)"
-    r"|(n|num|total)[ _.]?(counts?|genes?|umis?|cells?|features?|reads?)([ _.].*)?"
-    r"|(pct|percent)[ _.].*|([a-z]+[ _.])?(clusters?|labels?)|batch|donor|replicate|plate|age"
-    r"|cell[ _.]?type|leiden|louvain|(umap|tsne)[ _.]?[12]",
+    r"|([a-z]+[ _.]?)?length([ _.][a-z]+)?|len|gc[ _.](content|percent.*)|.+[ _.]score"
+    r"|(n|num|total)[ _.]?(counts?|genes?|umis?|cells|features?|reads?)([ _.]\D*)?"
+    r"|((?-i:pct)|percent)[ _.][a-z].*|([a-z]+[ _.])?(clusters?|labels?)|batch|donor|replicate"
+    r"|plate|age|cell[ _.]?type|leiden|louvain|(umap|tsne)[ _.]?[12]",
     re.IGNORECASE,
 )
+ASK = "Say which with --genes-in rows|columns, or genes_in= in Python."
 
 
 def several(pattern: re.Pattern, names: Iterable[str]) -> bool:
@@ -42,11 +43,11 @@ def mostly(pattern: re.Pattern, names: pd.Series | pd.Index) -> bool:
     return 2 * sum(bool(pattern.fullmatch(str(name))) for name in names) > len(names)
 
 
-def listed(names: Iterable[object], most: int = 5) -> str:
+def listed(names: Iterable[object], most: int = 5, width: int = 60) -> str:
     """The first few names, for a message."""
     names = list(names)
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(repr(str(name)[:60]) for name in names[:most]) + more
+    return ", ".join(repr(str(name)[:width]) for name in names[:most]) + more
 
 
 def genes_in(heading: str, rows: list[str], columns: list[str]) -> str:
@@ -58,56 +59,43 @@ def genes_in(heading: str, rows: list[str], columns: list[str]) -> str:
     if in_rows == in_columns:
         raise ValueError(
             f"The names do not show whether the genes are the {len(rows):,} rows ({rows[0]!r}, …) "
-            f"or the {len(columns):,} columns ({columns[0]!r}, …). Say which with "
-            "--genes-in rows|columns, or genes_in= in Python."
+            f"or the {len(columns):,} columns ({columns[0]!r}, …). {ASK}"
         )
     return "rows" if in_rows else "columns"
 
 
 def annotate(values: csr_matrix, cells: pd.DataFrame, genes: pd.DataFrame) -> AnnData:
-    """Name a matrix from two lists of text. Columns without a heading are labelled 0, 1, …"""
-    return AnnData(values, obs=_obs(without_row_numbers(cells)), var=_var(genes))
+    """Name a matrix from two lists of text. Columns without a heading are labelled 0, 1, …
+
+    The first column names the cells, unless it repeats itself and another is headed so.
+    """
+    cells = without_row_numbers(cells)
+    headed = [i for i, heading in enumerate(cells) if CELL_HEADING.fullmatch(str(heading))]
+    at = headed[0] if headed and not is_distinct(cells.iloc[:, 0]) else 0
+    others = cells.iloc[:, np.arange(cells.shape[1]) != at]
+    return AnnData(values, _described(others, pd.Index(list(cells.iloc[:, at]))), _var(genes))
 
 
-def only_genes(adata: AnnData, notes: list[str]) -> AnnData:
-    """Drop antibody tags, CRISPR guides and peaks, which 10x stores among the genes."""
-    kinds = adata.var.get("feature_types", pd.Series())
-    is_gene = (kinds == "Gene Expression").to_numpy()
-    if is_gene.all() or not is_gene.any():
-        return adata
-    notes.append(
-        f"skipped {(~is_gene).sum():,} features of type {listed(kinds[~is_gene].unique())}"
-    )
-    return AnnData(adata.X[:, is_gene], obs=adata.obs, var=adata.var[is_gene].copy())
-
-
-def _distinct(column: pd.Series) -> bool:
+def is_distinct(column: pd.Series) -> bool:
+    """Whether most entries differ, as names do."""
     return column.nunique() > len(column) / 2
 
 
 def without_row_numbers(table: pd.DataFrame) -> pd.DataFrame:
     """R and pandas write each row's number before its name."""
-    if table.shape[1] == 1 or CELL_HEADING.fullmatch(str(table.columns[0])):
+    if table.shape[1] < 2 or CELL_HEADING.fullmatch(str(table.columns[0])):
         return table
     numbered = table.iloc[:, 0].str.fullmatch(r"0|[1-9]\d*").all()
     heading = str(table.columns[1])
     named = GENE_HEADING.fullmatch(heading) or CELL_HEADING.fullmatch(heading)
-    names_follow = _distinct(table.iloc[:, 1]) and (named or not ANNOTATION.fullmatch(heading))
+    names_follow = is_distinct(table.iloc[:, 1]) and (named or not ANNOTATION.fullmatch(heading))
     return table.iloc[:, 1:] if numbered and names_follow else table
-
-
-def _obs(cells: pd.DataFrame) -> pd.DataFrame:
-    """The first column names the cells, unless it repeats itself and another is headed so."""
-    headed = [i for i, heading in enumerate(cells) if CELL_HEADING.fullmatch(str(heading))]
-    at = headed[0] if headed and not _distinct(cells.iloc[:, 0]) else 0
-    others = np.arange(cells.shape[1]) != at
-    return _described(cells.iloc[:, others], pd.Index(list(cells.iloc[:, at])))
 
 
 def _var(genes: pd.DataFrame) -> pd.DataFrame:
     """Symbols as the index, where the list has them, and identifiers in ``gene_ids``."""
     genes = genes.loc[:, ~genes.columns.duplicated()]
-    distinct = [c for c in genes if _distinct(genes[c])]
+    distinct = [c for c in genes if is_distinct(genes[c])]
     coded = [c for c in distinct if mostly(IDENTIFIER, genes[c])]
     worded = [c for c in distinct if c not in coded and not ANNOTATION.fullmatch(str(c))]
     coded = [c for c in coded if not genes[c].str.isdigit().all()]

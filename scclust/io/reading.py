@@ -3,40 +3,53 @@
 import os
 import warnings
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import h5py
 import pandas as pd
+import zarr
 from anndata import AnnData
 
 from ..cells import check_cells
-from . import annotated, joining, loom, market, names, tenx, text
+from ..cells.genes import is_gene
+from . import h5ad, joining, loom, modalities, mtx, names, tenx, text
 
 Paths = str | os.PathLike | Sequence[str | os.PathLike]
 
 RECORD = "scclust_files"  #: the entry of ``uns`` that says what was read
+TABLES, HDF5 = (".csv", ".tsv", ".txt", ".tab"), (".h5ad", ".h5mu", ".h5", ".hdf5", ".loom")
 EXPECTED = (
-    "an .h5ad, .zarr, .loom or 10x .h5 file, an unpacked folder with an .mtx file, or a .csv, "
-    ".tsv or .txt table"
+    f"Expected an {', '.join(HDF5 + TABLES)}, .zarr or .mtx file, or a folder. Unpack an archive "
+    "with tar -xf, and save a spreadsheet as 'CSV UTF-8'. In R, convert an .rds or .h5Seurat "
+    'object with DropletUtils::write10xCounts("folder", counts).'
 )
 
 
 def read(
-    path: Paths, *, genes_in: str | None = None, backed: bool = False, verbose: bool = True
+    path: Paths,
+    *,
+    genes_in: str | None = None,
+    annotation: list[str] | None = None,
+    backed: bool = False,
+    verbose: bool = True,
 ) -> AnnData:
     """Read expression values. Cell names come back as given; repeated gene names get a suffix.
 
-    ``uns["scclust_files"]`` records the files, and whatever was skipped in them.
+    Antibodies go to ``obsm["protein"]`` and peaks to ``obsm["atac"]``. ``uns["scclust_files"]``
+    records the files, and whatever was skipped or set apart in them.
 
     Parameters
     ----------
     path
-        An ``.h5ad``, ``.zarr``, ``.loom`` or 10x ``.h5`` file; a Matrix Market folder or its
-        ``.mtx`` file; or a ``.csv``, ``.tsv`` or ``.txt`` table, which may be compressed. A list
-        of these is joined on the genes that all have, with each cell's source in ``obs["file"]``.
+        An ``.h5ad``, ``.zarr``, ``.h5mu``, ``.loom`` or 10x ``.h5`` file, a Matrix Market folder or
+        its ``.mtx`` file, or a table. A list of these is joined on the genes that all have, with
+        each cell's source in ``obs["file"]``.
     genes_in
-        Where a table has its genes, ``"rows"`` or ``"columns"``. Needed only if the names do not
-        show it.
+        Where a table has its genes, ``"rows"`` or ``"columns"``, if the names do not show it.
+    annotation
+        The names of all rows and columns of a table whose numbers are not expression, or ``[]`` if
+        there are none. By default they are told from their names and values.
     backed
         Leave the matrices of a single ``.h5ad`` or ``.zarr`` file on disk.
     verbose
@@ -49,34 +62,36 @@ def read(
     ...     table = pathlib.Path(folder, "counts.csv")
     ...     _ = table.write_text("gene,a,b,c\\nCd3e,1,0,4\\nLyz2,0,3,0\\nTotal,1,3,4\\n")
     ...     adata = scclust.read(table)
-    Read 3 cells × 2 genes (skipped the rows 'Total')
+    Read 3 cells × 2 genes (took 'Total' as annotation)
     """
-    paths = as_paths(path)
     if genes_in not in (None, "rows", "columns"):
         raise ValueError(f"genes_in must be 'rows' or 'columns', not {genes_in!r}.")
-    parts, records = {}, []
+    annotation = [annotation] if isinstance(annotation, str) else annotation
+    samples = mtx.by_sample(as_paths(path))
+    several, say = len(samples) > 1, partial(print, flush=True) if verbose else lambda line: None
+    parts, records, notes = {}, [], list[str]()
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*names are not unique")
-        for name, file in zip(_short_names(paths), paths, strict=True):
-            notes: list[str] = []
-            adata = parts[name] = _read_one(file, genes_in, backed, len(paths) > 1, notes)
-            records.append((name, adata.n_obs, adata.n_vars, "; ".join(notes)))
-            if verbose:
-                source = f" from {name}" * (len(paths) > 1) + f" ({'; '.join(notes)})" * bool(notes)
-                print(f"Read {adata.n_obs:,} cells × {adata.n_vars:,} genes{source}", flush=True)
-        files = pd.DataFrame(records, columns=["file", "cells", "genes", "notes"])
-        if len(paths) == 1:
-            adata.uns.setdefault(RECORD, {"files": files})
-            return adata
-        files["values"] = [_scale(part) for part in parts.values()]
-        adata, lacking = joining.join(parts)
-
-    left_out = pd.DataFrame({"gene": lacking.index, "missing_from": lacking.to_numpy()})
-    adata.uns[RECORD] = {"files": files} | ({"genes_left_out": left_out} if len(lacking) else {})
-    if verbose:
-        print(f"Joined {adata.n_obs:,} cells × {adata.n_vars:,} genes")
-        if len(lacking):
-            print(f"Left out {len(lacking):,} genes that some lack: {names.listed(lacking.index)}")
+        for name, paths in zip(_short_names([s[0] for s in samples]), samples, strict=True):
+            try:
+                adata = _read_one(paths, genes_in, annotation, backed and not several, notes)
+                adata = parts[name] = modalities.separate(adata, notes)
+                scale = {"values": check_cells(adata).scale} if several else {}
+            except MemoryError:
+                raise
+            except Exception as error:  # each reader, and each decompressor, has errors of its own
+                raise ValueError(f"Cannot read {paths[0]}. {str(error).strip()}") from error
+            n_genes, said, notes = int(is_gene(adata.var).sum()), "; ".join(notes), []
+            records.append(dict(file=name, cells=adata.n_obs, genes=n_genes, notes=said, **scale))
+            source = f" from {name}" * several + f" ({said})" * bool(said)
+            say(f"Read {adata.n_obs:,} cells × {n_genes:,} genes{source}")
+        record = {"files": pd.DataFrame(records)}
+        if several:
+            adata, left_out = joining.join(parts, notes)
+            record |= {"genes_left_out": left_out} if len(left_out) else {}
+            notes += filter(None, [_mixed_scales(record["files"])])
+            say("\n".join([f"Joined {adata.n_obs:,} cells × {adata.n_vars:,} genes", *notes]))
+    adata.uns.setdefault(RECORD, record)
     return adata
 
 
@@ -101,45 +116,50 @@ def kind(path: Path) -> str:
     return (path.with_suffix("") if packed else path).suffix.lower()
 
 
-def batch_column(adata: AnnData, given: str | None, layer: str | None = None) -> str | None:
+def batch_column(
+    adata: AnnData, given: str | None, layer: str | None = None, scale: str = "auto"
+) -> str | None:
     """The column of ``obs`` that names the batches: the one ``given``, or else the file.
 
-    Files whose values are on different scales cannot be clustered together, and are refused.
+    Files whose ``X`` seem to be on different scales are refused, unless a ``scale`` is given.
     """
     files = adata.uns.get(RECORD, {}).get("files", pd.DataFrame())
-    if layer is None and len(set(files.get("values", []))) > 1:
-        scales = ", ".join(files["file"].astype(str) + " has " + files["values"].astype(str))
-        raise ValueError(f"The files' values are not on one scale: {scales}.")
+    if layer is None and scale == "auto" and _mixed_scales(files):
+        raise ValueError(_mixed_scales(files))
     if given is not None and given not in adata.obs:
         columns = names.listed(adata.obs, 20) or "none"
         raise ValueError(f"There is no column {given!r} for the batch. The columns are: {columns}.")
     return given or ("file" if len(files) > 1 and "file" in adata.obs else None)
 
 
+def _mixed_scales(files: pd.DataFrame) -> str | None:
+    if len(set(files.get("values", []))) < 2:
+        return None
+    scales = ", ".join(files["file"].astype(str) + " has " + files["values"].astype(str))
+    return f"The files seem to differ in scale: {scales}. If not, name it with --scale, or scale=."
+
+
 def _read_one(
-    path: Path, genes_in: str | None, backed: bool, to_join: bool, notes: list[str]
+    paths: list[Path], genes_in: str | None, named: list[str] | None, backed: bool, notes: list[str]
 ) -> AnnData:
-    ending = kind(path)
-    try:
-        if ending == ".mtx":
-            return market.read(path, genes_in, notes)
-        if ending in (".csv", ".tsv", ".txt", ".tab"):
-            return text.read(path, genes_in, notes)
-        if ending not in (".h5ad", ".zarr", ".h5", ".loom"):
-            raise ValueError(f"Expected {EXPECTED}.")
-        if path.is_file() and not h5py.is_hdf5(path):
-            raise ValueError("It is not an HDF5 file. If it is compressed, unpack it first.")
-        if ending == ".loom":
-            return loom.read(path)
-        if ending == ".h5":
-            return tenx.read(path, notes)
-        if to_join:
-            return annotated.read(path, False, notes, "Files are joined in memory: name fewer.")
-        return annotated.read(path, backed, notes)
-    except MemoryError:
-        raise
-    except Exception as error:  # each reader, and each decompressor, has errors of its own
-        raise ValueError(f"Cannot read {path}. {str(error).strip()}") from error
+    path, ending = paths[0], kind(paths[0])
+    if ending == ".mtx":
+        return mtx.read(paths, genes_in, notes)
+    if ending in TABLES:
+        return text.read(path, genes_in, named, notes)
+    if ending == ".zarr":
+        store = zarr.open_group(path, mode="r")
+    elif ending not in HDF5:
+        raise ValueError(EXPECTED)
+    elif h5py.is_hdf5(path):
+        store = h5py.File(path)  # its contents tell the format, since any may be named .h5
+    else:
+        raise ValueError("It is not an HDF5 file. If it is compressed, unpack it first.")
+    if "mod" in store:
+        return modalities.read_h5mu(store, notes)
+    if "obs" in store:
+        return h5ad.read(store, backed, notes)
+    return loom.read(store) if "row_attrs" in store else tenx.read(store, notes)
 
 
 def _short_names(paths: list[Path]) -> list[str]:
@@ -150,10 +170,3 @@ def _short_names(paths: list[Path]) -> list[str]:
     parts = [path.relative_to(os.path.commonpath(whole)).parts for path in whole]
     n_shared = len(os.path.commonprefix([part[::-1] for part in parts]))
     return ["/".join(part[: len(part) - n_shared] or part) for part in parts]
-
-
-def _scale(adata: AnnData) -> str:
-    try:
-        return check_cells(adata).scale
-    except ValueError as error:
-        raise ValueError(f"One of the files cannot be joined. {error}") from error

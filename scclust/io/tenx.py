@@ -1,32 +1,25 @@
 """Cell Ranger's ``.h5`` files, with one genome or several."""
 
-from pathlib import Path
-
 import anndata
 import h5py
-from anndata import AnnData
 
 from .. import memory
-from . import annotated, names
+from . import h5ad, names
 
 
-def read(path: Path, notes: list[str]) -> AnnData:
+def read(file: h5py.File, notes: list[str]) -> anndata.AnnData:
     """Symbols become the genes' names, and identifiers go to ``var["gene_ids"]``."""
     from scanpy import read_10x_h5  # slow to import
 
-    with h5py.File(path) as file:
-        groups = [n for n, item in file.items() if hasattr(item, "keys") and "barcodes" in item]
-        if not groups:
-            raise ValueError(f"A 10x .h5 file has a matrix with barcodes; this has {list(file)}.")
-        needed = 1.4 * sum(annotated.size(file[name]) for name in groups)  # indices are copied
-    memory.require(needed, f"Reading {path}", "Convert it to .h5ad on a larger machine.")
-    if "matrix" in groups:
-        adata = names.only_genes(read_10x_h5(path, gex_only=False), notes)
+    groups = [name for name in file if f"{name}/barcodes" in file]
+    if not groups:
+        raise ValueError(f"It is no AnnData, MuData, loom or 10x file: it holds {list(file)}.")
+    memory.require(1.4 * h5ad.size(file), "Reading this file")  # indices are copied
+    if len(groups) == 1:
+        adata = read_10x_h5(file.filename, gex_only=False)
     else:  # before version 3, each genome has a matrix and barcodes of its own
-        parts = {genome: read_10x_h5(path, genome=genome) for genome in groups}
-        adata = parts[groups[0]]
-        if len(parts) > 1:
-            adata = anndata.concat(parts, axis="var", join="outer", label="genome")
-            notes.append(f"joined the genomes {names.listed(groups)}")
+        parts = {genome: read_10x_h5(file.filename, genome=genome) for genome in groups}
+        adata = anndata.concat(parts, axis="var", join="outer", label="genome")
+        notes.append(f"joined the genomes {names.listed(groups)}")
     adata.var_names_make_unique()
     return adata

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import shlex
 from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -19,9 +20,9 @@ from pandas.io.common import get_handle, infer_compression
 from scipy.sparse import csr_matrix
 
 from .. import memory
-from . import names
+from . import annotation, names
 
-HEAD_LINES = 100  # the layout is judged from these
+HEAD_LINES, HEAD_BYTES = 20, 50_000  # the layout is judged from this much
 CHECK_VALUES = 2_000_000  # the need for memory is projected each time that this many are read
 NUMBER = re.compile(r"[+-]?([.,]?\d|\d[\d.,\s]*\d\.?|\d\.)([eE][+-]?\d+)?")
 MISSING = re.compile(r"|n/?a|nan|null|[+-]?inf(inity)?", re.IGNORECASE)
@@ -35,9 +36,9 @@ class Layout:
     """Where a table keeps what."""
 
     header: Row
-    start: int  #: the number of rows above the first row of values
     labels: list[int]  #: the columns that name or describe a row; its name comes first
     values: list[int]  #: the columns of expression values
+    is_named: Callable  #: whether a row's or a column's name marks it as annotation
 
 
 @contextmanager
@@ -65,37 +66,47 @@ def split(lines: Iterable[str], separator: str) -> Iterator[Row]:
             yield row
 
 
-def read(path: Path, genes_in: str | None, notes: list[str]) -> AnnData:
-    """A table with genes in its rows or in its columns."""
+def read(path: Path, genes_in: str | None, given: list[str] | None, notes: list[str]) -> AnnData:
+    """A table with genes in its rows or in its columns, and the ``given`` names of annotation."""
+    is_named = names.ANNOTATION.fullmatch if given is None else set(given).__contains__
     with opened(path) as (lines, progress):
-        first_lines = list(islice(lines, HEAD_LINES // 5))
-        if sum(map(len, first_lines)) < 500_000:  # very long lines are costly to hold
-            first_lines += islice(lines, HEAD_LINES - len(first_lines))
+        first_lines = [*islice(lines, HEAD_LINES), *lines.readlines(HEAD_BYTES)]
         separator = max("\t;, ", key=lambda mark: _evidence_for(mark, first_lines))
         rows = split(chain(first_lines, lines), separator)
         head = [[field.strip() for field in row] for row in islice(rows, len(first_lines))]
-        layout = _layout(head, notes)
-        number = _number_reader(head[layout.start :], layout, separator)
-        body = chain(head[layout.start :], rows)
-        values, by_row = _read_rows(body, layout, number, progress, notes)
+        header, head = _find_header(head, notes)
+        layout = _sort_columns(header, head, is_named)
+        numbers = _number_reader(head, layout, separator)
+        values, by_row, by_column = _read_rows(chain(head, rows), layout, numbers, progress)
 
-    by_column = pd.DataFrame({0: [layout.header[column] for column in layout.values]})
-    _check_names(by_column[0], "line")
-    _check_names(by_row.iloc[:, 0], "column")
+    for place, entries in (("line", by_column[0]), ("column", by_row.iloc[:, 0])):
+        found = pd.to_numeric(entries, errors="coerce")
+        if found.notna().all() and (found.nunique() < 0.9 * len(found) or (found % 1).all()):
+            raise ValueError(f"The first {place} holds values, where names are expected.")
+    is_long = len(by_column) <= 10 and not any(names.is_distinct(c) for _, c in by_row.items())
+    if is_long and genes_in != "columns":
+        raise ValueError(
+            "Its rows repeat their names, as in a long table with a line for each count. Reshape "
+            "it to genes × cells, for example with pandas's pivot_table."
+        )
     row_names = names.without_row_numbers(by_row).iloc[:, 0]
     genes_in = genes_in or names.genes_in(row_names.name, list(row_names), list(by_column[0]))
-    cells, genes = by_row, by_column
     if genes_in == "rows":
-        values, cells, genes = values.T.tocsr(), by_column, by_row
-    odd = _unlike_cells(values)
-    if odd.any():
-        notes.append(f"skipped {names.listed(cells.iloc[odd, 0])}, whose values are not a cell's")
-        values, cells = values[~odd], cells[~odd]
-    return names.annotate(values, cells, genes)
+        values, by_row, by_column = values.T.tocsr(), by_column, by_row
+    adata = names.annotate(values, by_row, by_column)
 
-
-def _is_number(field: str) -> bool:
-    return bool(NUMBER.fullmatch(field))
+    extra = [*by_row.columns[1:], *by_column.columns[1:]]
+    named = list(filter(is_named, extra))
+    if unknown := set(given or ()) - {*header, *extra}:
+        raise ValueError(f"No row or column is named {names.listed(unknown)}.")
+    if given is None and (doubtful := annotation.in_doubt(adata, named)):
+        raise ValueError(
+            f"Cannot tell expression from annotation in {names.listed(doubtful)}. For annotation, "
+            f"add --annotation {shlex.join(dict.fromkeys(named + doubtful))} (in Python, "
+            "annotation=[...]); leave any cell or gene out of that list."
+        )
+    notes += [f"took {names.listed(extra, 8)} as annotation"] * bool(extra)
+    return adata
 
 
 def _is_text(field: str) -> bool:
@@ -107,27 +118,24 @@ def _evidence_for(separator: str, lines: list[str]) -> tuple[int, float]:
     widths, shares = Counter({0: 0}), [0.0]
     for line in lines:
         fields = line.split(separator, 50)[:50]
-        numbers = [_is_number(field.strip().strip('"')) for field in fields]
+        numbers = [bool(NUMBER.fullmatch(field.strip().strip('"'))) for field in fields]
         if len(fields) > 1 and any(numbers):
             widths[line.count(separator)] += 1
             shares.append(sum(numbers) / len(numbers))
     return max(widths.values()), float(np.mean(shares))
 
 
-def _layout(head: list[Row], notes: list[str]) -> Layout:
-    numeric = [len(row) > 1 and any(map(_is_number, row)) for row in head]
+def _find_header(head: list[Row], notes: list[str]) -> tuple[Row, list[Row]]:
+    """The names of the columns, and the rows from the first that has values."""
+    numeric = [len(row) > 1 and any(map(NUMBER.fullmatch, row)) for row in head]
     widths = Counter(len(row) for row, found in zip(head, numeric, strict=True) if found)
     if not widths:
-        raise ValueError(
-            "Expected names in the first line, then rows of numbers separated by commas, tabs, "
-            "semicolons or spaces."
-        )
+        raise ValueError("Expected names, then numbers between commas, tabs, semicolons or spaces.")
     width = max(widths, key=lambda width: (widths[width], width))
 
     # The header is the first row that spans the table, or a row of text with more distinct names.
-    full = [
-        i for i, row in enumerate(head) if len(row) >= max(width - 1, 1) and row[0][:3] != "```"
-    ]
+    spanning = (i for i, row in enumerate(head) if len(row) >= max(width - 1, 1))
+    full = [i for i in spanning if not head[i][0].startswith("```")]
     first_values = next((i for i in full[1:] if numeric[i]), len(head))
     at = max(
         (i for i in full if i == full[0] or not numeric[i]),
@@ -137,24 +145,18 @@ def _layout(head: list[Row], notes: list[str]) -> Layout:
     start = at + 1
     while start < len(head) and not numeric[start] and any(map(_is_text, head[start][1:])):
         start += 1  # units, or a description of each column
-    if start == len(head):
-        raise ValueError("It has names but no values.")
     if skipped := head[:at] + head[at + 1 : start]:
         notes.append(f"skipped the lines {names.listed(' '.join(row[:4]) for row in skipped)}")
-
-    labels, values = _sort_columns(header, head[start:])
-    if extra := [header[column] for column in labels[1:]]:
-        notes.append(f"took the columns {names.listed(extra, 8)} as annotation")
-    return Layout(header, start, labels, values)
+    return header, head[start:]
 
 
-def _sort_columns(header: Row, rows: list[Row]) -> tuple[list[int], list[int]]:
+def _sort_columns(header: Row, rows: list[Row], is_named: Callable) -> Layout:
     """The columns of names or annotation, and those of values. Empty ones are in neither."""
     labels, values = [], []
     for column, heading in enumerate(header):
         entries = (row[column] for row in rows if column < len(row) and row[column])
         sample = list(islice(entries, 5))
-        if 2 * sum(map(_is_text, sample)) > len(sample) or names.ANNOTATION.fullmatch(heading):
+        if 2 * sum(map(_is_text, sample)) > len(sample) or is_named(heading):
             labels.append(column)
         elif heading or sample:
             values.append(column)
@@ -165,18 +167,16 @@ def _sort_columns(header: Row, rows: list[Row]) -> tuple[list[int], list[int]]:
         labels = [last, *labels[:-1]]
     elif first in values:  # names may be numbers
         labels.insert(0, values.pop(0))
-    if not values:
-        raise ValueError("It has names but no values.")
-    if not all(header[column] for column in values):
-        raise ValueError("A column of values has no name in the first line.")
-    return labels, values
+    if not values or not all(header[column] for column in values):
+        raise ValueError("Expected columns of numbers, each with a name in the first line.")
+    return Layout(header, labels, values, is_named)
 
 
 def _number_reader(rows: list[Row], layout: Layout, separator: str) -> Callable[[Row], np.ndarray]:
     """Read 1,234.5 or 1.234,5, whichever the table uses. What is not a number becomes NaN."""
     entries = {row[c] for row in rows for c in layout.values[:200] if c < len(row)}
     ambiguous = re.compile(GROUPED % (".,", " "))  # 1.200 alone does not show which is meant
-    marked = [e for e in entries if _is_number(e) and not ambiguous.fullmatch(e)]
+    marked = [e for e in entries if NUMBER.fullmatch(e) and not ambiguous.fullmatch(e)]
     marks = Counter(mark for entry in marked for mark in re.findall(r"[.,]", entry)[-1:])
     decimal = marks.most_common(1)[0][0] if marks else "," if separator == ";" else "."
     thousands = "," if decimal == "." else "."
@@ -204,29 +204,24 @@ def _number_reader(rows: list[Row], layout: Layout, separator: str) -> Callable[
 
 
 def _read_rows(
-    rows: Iterable[Row],
-    layout: Layout,
-    numbers: Callable[[Row], np.ndarray],
-    progress: Callable[[], float],
-    notes: list[str],
-) -> tuple[csr_matrix, pd.DataFrame]:
-    """The values, of which only the non-zero ones are ever held, and each row's labels."""
+    rows: Iterable[Row], layout: Layout, numbers: Callable, progress: Callable
+) -> tuple[csr_matrix, pd.DataFrame, pd.DataFrame]:
+    """The values, of which only the non-zero ones are ever held, and the labels of both axes."""
     header, n_values = layout.header, len(layout.values)
     others = sorted(set(range(len(header))) - set(layout.values), reverse=True)
     blank = set(others) - set(layout.labels)
-    data, indices, ends, skipped = array("f"), array("i"), [0], []
-    labels: list[Row] = []
+    data, indices, ends, labels = array("f"), array("i"), [0], list[Row]()
+    by_column: dict[int | str, Row] = {0: [header[column] for column in layout.values]}
     for row in rows:
-        remark = len(row) == 1 and row[0].startswith(("#", "!", "```"))
+        if len(row) == 1 and row[0].startswith(("#", "!", "```")):
+            continue
         row += [""] * (len(header) - len(row))
         label = [row[column].strip(" \t\xa0\0") for column in layout.labels]
-        if remark or names.ANNOTATION.fullmatch(label[0]):
-            skipped.append(row[0] if remark else label[0])
+        if layout.is_named(label[0]):
+            by_column[label[0]] = [row[column] for column in layout.values]
             continue
         if len(row) > len(header) or any(row[column].strip() for column in blank):
-            raise ValueError(
-                f"Its lines differ in length: row {label[0][:60]!r} has a value with no name above."
-            )
+            raise ValueError(f"Its lines differ in length: row {label[0][:60]!r} is too long.")
         if not label[0]:
             raise ValueError(f"Row {len(labels) + 1} of the values has no name.")
         for column in others:
@@ -243,14 +238,12 @@ def _read_rows(
         if len(labels) * n_values % CHECK_VALUES < n_values and progress() > 0.01:
             # Eight bytes hold a value and its place, and turning the table round takes a copy.
             needed = 16 * len(data) / progress() - 8 * len(data)
-            memory.require(needed, "Reading this table", "Use a machine with more memory.")
+            memory.require(needed, "Reading this table")
     if not labels:
         raise ValueError("It has names but no values.")
-    if skipped:
-        notes.append(f"skipped the rows {names.listed(skipped)}")
     parts = (np.asarray(data), np.asarray(indices), ends)
     described = pd.DataFrame(labels, columns=[header[column] for column in layout.labels])
-    return csr_matrix(parts, shape=(len(labels), n_values)), described
+    return csr_matrix(parts, shape=(len(labels), n_values)), described, pd.DataFrame(by_column)
 
 
 def _fault(row: str, column: str, entry: str) -> str:
@@ -264,31 +257,3 @@ def _fault(row: str, column: str, entry: str) -> str:
         )
     fault = f"holds {entry[:60]!r}" if entry.strip() else "is empty"
     return f"{place} {fault}. Every entry beside the names must be a finite number."
-
-
-def _check_names(given: pd.Series, place: str) -> None:
-    numbers = pd.to_numeric(given, errors="coerce")
-    if numbers.notna().all() and (given.nunique() < 0.9 * len(given) or (numbers % 1).all()):
-        raise ValueError(f"The first {place} holds values, where names are expected.")
-
-
-def _unlike_cells(values: csr_matrix) -> np.ndarray:
-    """Annotation under an unknown name, such as gene lengths or mean expression.
-
-    It stands before or after the cells, and it alone has fractions, or it alone has a value for
-    every gene that is seen at all.
-    """
-    n_cells, n_genes = values.shape
-    edge = np.r_[0 : min(10, n_cells), max(n_cells - 10, 10) : n_cells]
-    odd = np.full(n_cells, False)
-    if n_cells < 10 or n_genes < 50:
-        return odd
-    seen = np.full(n_genes, False)
-    seen[values.indices] = True
-    detected = np.diff(values.indptr)
-    complete = detected == seen.sum()
-    fractional = np.array([(part % 1).any() for part in np.split(values.data, values.indptr[1:-1])])
-    for sign in (fractional, complete & (detected[~complete].max(initial=0) < 0.9 * seen.sum())):
-        if sign[edge].sum() == sign.sum() <= n_cells / 5:
-            odd |= sign
-    return odd

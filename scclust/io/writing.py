@@ -11,12 +11,13 @@ import anndata
 import pandas as pd
 from anndata import AnnData
 
-from . import annotated, market, reading
+from ..ownership import earlier_run
+from . import h5ad, mtx, names, reading
 
 ENDINGS = (".csv", ".csv.gz", ".tsv", ".tsv.gz", ".h5ad")
 
 
-def write(adata: AnnData, path: str | os.PathLike, key: str = "cluster") -> None:
+def write(adata: AnnData, path: str | os.PathLike, key: str | None = None) -> None:
     """Save the labels as a table, or all of ``adata`` as ``.h5ad``.
 
     Parameters
@@ -28,7 +29,7 @@ def write(adata: AnnData, path: str | os.PathLike, key: str = "cluster") -> None
         and ``cluster``, and ``file`` if several files were joined. A name that a spreadsheet would
         run as a formula gets a leading apostrophe there. ``.h5ad`` gets the whole object.
     key
-        The column of labels.
+        The column of labels: by default ``cluster``, or else the only result that is stored.
 
     Examples
     --------
@@ -44,7 +45,7 @@ def write(adata: AnnData, path: str | os.PathLike, key: str = "cluster") -> None
         if draft.suffix == ".h5ad":
             _write_h5ad(adata.to_memory(), draft)
             return
-        table = label_table(adata, key)
+        table = label_table(adata, _labels_key(adata, key))
         safe = as_text(table)
         if changed := (safe["cell"] != table["cell"]).sum():
             print(f"{changed:,} cell names look like formulas, and now start with '")
@@ -55,9 +56,8 @@ def label_table(adata: AnnData, key: str) -> pd.DataFrame:
     """Each cell's name as its file gave it, its label and, after a join, that file."""
     obs = adata.obs
     table = pd.DataFrame({"cell": obs.index, "cluster": obs[key].array})
-    if "values" in adata.uns.get(reading.RECORD, {}).get("files", ()) and {"cell", "file"} <= {
-        *obs
-    }:
+    is_joined = len(adata.uns.get(reading.RECORD, {}).get("files", ())) > 1
+    if is_joined and "cell" in obs and "file" in obs:
         table = table.assign(cell=obs["cell"].to_numpy(str), file=obs["file"].array)
     return table
 
@@ -83,7 +83,11 @@ def check_output(
     if not path.name.lower().endswith(tuple(endings)) or path.is_dir():
         raise ValueError(f"{path} must be a file whose name ends in {', '.join(endings)}.")
     for source in reading.as_paths(sources) if sources and path.exists() else []:
-        files = market.files(source, genes_in) if reading.kind(source) == ".mtx" else [source]
+        files = [source]
+        if reading.kind(source) == ".mtx":
+            matrix = mtx.find_matrices(source)[0] if source.is_dir() else source
+            cells, genes, _ = mtx.find_lists(matrix, genes_in)
+            files = [*cells, *genes]
         if any(map(path.samefile, files)):
             raise ValueError(f"The output {path} is the input. Choose another name.")
     if path.exists() and not os.access(path, os.W_OK):
@@ -109,9 +113,18 @@ def replacing(path: str | os.PathLike) -> Iterator[Path]:
         raise OSError(f"Cannot write {path}: {error.strerror or error}.") from error
 
 
+def _labels_key(adata: AnnData, key: str | None) -> str:
+    results = [name for name in adata.obs if "n_clusters" in earlier_run(adata, name)]
+    key = key or (results[0] if len(results) == 1 and "cluster" not in adata.obs else "cluster")
+    if key not in adata.obs:
+        columns = names.listed(results or adata.obs, 20) or "none"
+        raise ValueError(f"There is no column {key!r}. Name the labels with key=: {columns}.")
+    return key
+
+
 def _write_h5ad(adata: AnnData, draft: Path) -> None:
     # HDF5 crashes if the disk fills under it, so first prove, with plain zeros, that there is room.
-    megabytes = int(1.05 * annotated.held(adata) / 2**20) + 2
+    megabytes = int(1.05 * h5ad.size(adata) / 2**20) + 2
     with draft.open("wb") as file:
         file.writelines(repeat(bytes(2**20), megabytes))
     with anndata.settings.override(allow_write_nullable_strings=True):

@@ -88,7 +88,7 @@ def find(
         layer = settings.get("layer")
         scale = settings.get("scale", scale) if scale == "auto" else scale
     batch_key = batch_column(
-        adata, batch_key or settings.get("batch_key"), layer or settings.get("use_rep")
+        adata, batch_key or settings.get("batch_key"), layer or settings.get("use_rep"), scale
     )
     batches = _as_names(adata.obs[batch_key]) if batch_key else None
     if batches is not None and batches.isna().any():

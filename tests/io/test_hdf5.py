@@ -1,5 +1,7 @@
 """10x .h5, loom, .h5ad, and the last one's twin, .zarr."""
 
+from importlib.resources import files
+
 import anndata
 import h5py
 import numpy as np
@@ -12,7 +14,7 @@ from scclust import memory
 from tests.io.forms import assert_same, write_h5
 
 
-def test_10x_h5_keeps_identifiers_and_drops_antibody_tags(cells, tmp_path):
+def test_10x_h5_keeps_identifiers_and_sets_antibody_tags_apart(cells, tmp_path):
     lists = {
         "features/name": cells.var_names,
         "features/id": "ID" + cells.var_names,
@@ -21,6 +23,7 @@ def test_10x_h5_keeps_identifiers_and_drops_antibody_tags(cells, tmp_path):
     write_h5(tmp_path / "cells.h5", "matrix", cells, lists)
     assert_same(found := scclust.read(tmp_path / "cells.h5"), cells[:, :295])
     assert found.var["gene_ids"].iloc[3] == "IDgene3"
+    assert found.obsm["protein"].equals(cells[:, 295:].to_df())
 
 
 def test_two_genomes_are_matched_by_barcode(cells, tmp_path):
@@ -30,15 +33,50 @@ def test_two_genomes_are_matched_by_barcode(cells, tmp_path):
     assert_same(scclust.read(tmp_path / "cells.h5")[cells.obs_names], cells)
 
 
-def test_loom(cells, tmp_path):
+@pytest.mark.parametrize("naming", ["CellID", "Cell", "CellName", "obs_names"])
+def test_loom(cells, tmp_path, naming):
     with h5py.File(tmp_path / "cells.loom", "w") as file:
         file["matrix"] = cells.X.toarray().T
         file["layers/spliced"] = 2 * cells.X.toarray().T
-        file["col_attrs/CellID"] = np.array(cells.obs_names, "S")
+        file[f"col_attrs/{naming}"] = np.array(cells.obs_names, "S")
         file["row_attrs/Gene"] = list(cells.var_names)
         file["row_attrs/Accession"] = list("ID" + cells.var_names)
     assert_same(found := scclust.read(tmp_path / "cells.loom"), cells)
     assert found.layers["spliced"].sum() == 2 * cells.X.sum() and "gene_ids" in found.var
+
+
+def test_an_h5_file_is_known_by_its_contents(cells, tmp_path):
+    cells.write_h5ad(tmp_path / "cells.h5")
+    assert_same(scclust.read(tmp_path / "cells.h5"), cells)
+    h5py.File(tmp_path / "other.h5", "w").close()
+    with pytest.raises(ValueError, match="no AnnData"):
+        scclust.read(tmp_path / "other.h5")
+
+
+@pytest.mark.parametrize("backed", [True, False])
+@pytest.mark.parametrize("matrix", ["X", "raw/X", "layers/counts"])
+def test_sparse_float16(cells, tmp_path, matrix, backed):
+    cells.X = cells.X.minimum(2048)  # up to which float16 is exact
+    cells.raw, cells.layers["counts"] = cells.copy(), cells.X.tocsc()
+    cells.write_h5ad(tmp_path / "half.h5ad")
+    with h5py.File(tmp_path / "half.h5ad", "r+") as file:
+        file[f"{matrix}/data"] = file[matrix].pop("data")[:].astype("float16")
+    found = scclust.read(tmp_path / "half.h5ad", backed=backed)
+    for values in (found.X, found.raw.X, found.layers["counts"]):
+        assert_array_equal(values[:].toarray(), cells.X.toarray())
+
+
+@pytest.mark.filterwarnings("ignore::FutureWarning", "ignore::anndata.OldFormatWarning")
+@pytest.mark.parametrize("backed", [True, False])
+def test_the_layout_from_before_anndata_0_7(backed):
+    path = files("scanpy.datasets") / "10x_pbmc68k_reduced.h5ad"
+    assert scclust.read(path, backed=backed).shape == (700, 765)
+
+
+def test_a_file_that_was_read_can_be_written_over(cells, tmp_path):
+    cells.write_h5ad(path := tmp_path / "cells.h5ad")
+    scclust.read(path)[:9].copy().write_h5ad(path)
+    assert_same(scclust.read(path), cells[:9])
 
 
 @pytest.fixture(params=["cells.h5ad", "cells.zarr"])

@@ -55,18 +55,30 @@ def test_recurring_barcodes_keep_their_own_values_and_names(cells, tmp_path):
     assert (tmp_path / "out.csv").read_text().split()[46] == "cell0,day2,day2"
 
 
-def test_files_that_do_not_belong_together_are_refused(cells, join):
+def test_files_that_do_not_belong_together_are_refused(cells, join, capsys):
     other = cells.copy()
     other.X = other.X.log1p()
     with pytest.raises(ValueError, match="a.h5ad has counts, b.h5ad has log"):
-        batch_column(join(cells, other), None)
+        batch_column(joined := join(cells, other), None)
+    assert "--scale" in capsys.readouterr().out
+    assert batch_column(joined, None, scale="counts") == "file"
     other.var_names = other.var_names.str.upper()
     with pytest.raises(ValueError, match="share only 0 genes"):
         join(cells, other)
 
 
-def test_embeddings_are_joined_but_pictures_are_not(cells, join):
-    cells.obsm["X_scvi"] = cells.obsm["X_umap"] = cells.X[:, :2].toarray()
+@pytest.mark.parametrize("column", ["feature_name", "gene_symbols", "Symbol"])
+def test_symbols_are_found_wherever_a_file_keeps_them(cells, join, column):
+    second = cells[40:, ::-1].copy()
+    second.var[column] = second.var_names
+    second.var_names = [f"ENSG{number:011}" for number in range(300)]
+    assert_same(join(cells[:40], second), cells)
+
+
+def test_embeddings_become_one_space_only_on_request(cells, join, capsys):
+    cells.obsm["X_pca"] = cells.X[:, :2].toarray()
     joined = join(cells[:40], cells[40:])
-    assert list(joined.obsm) == ["X_scvi"]
-    assert_array_equal(joined.obsm["X_scvi"], cells.obsm["X_scvi"])
+    with pytest.raises(ValueError, match="X_pca_by_file"):
+        scclust.tl.cluster(joined, use_rep="X_pca")
+    assert_array_equal(joined.obsm["X_pca_by_file"], cells.obsm["X_pca"])
+    assert "only if one model" in capsys.readouterr().out

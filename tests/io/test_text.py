@@ -102,13 +102,67 @@ def test_annotation_of_cells_goes_to_obs(cells, read_text):
     assert list(found.obs["kind"]) == list(cells.obs["cell_type"]) and "donor" in found.obs
 
 
-@pytest.mark.parametrize("column", ["whole", "fractional"])
-def test_numeric_annotation_under_any_name_is_no_cell(cells, read_text, column, capsys):
+@pytest.fixture
+def thinned(cells):
+    """Genes × cells, with half the values set to zero."""
     table = cells.to_df().T
-    table = table.where(np.random.default_rng(0).random(table.shape) < 0.5, 0)
-    extra = np.arange(300) + 500 if column == "whole" else np.arange(300) % 3 / 2
-    assert list(read_text(table.assign(xyz=extra).to_csv()).obs_names) == list(cells.obs_names)
-    assert "xyz" in capsys.readouterr().out
+    return table.where(np.random.default_rng(0).random(table.shape) < 0.5, 0)
+
+
+@pytest.mark.parametrize("genes_in", ["rows", "columns"])
+@pytest.mark.parametrize("form", ["PCT_{}", "T_cell_{}", "N_cell_{}", "PC_{}", "cluster_{}"])
+def test_cells_named_a_little_like_annotation_are_cells(thinned, read_text, form, genes_in):
+    thinned.columns = [form.format(number) for number in range(90)]
+    found = read_text((thinned if genes_in == "rows" else thinned.T).to_csv())
+    assert_array_equal(found.X.toarray().T, thinned)
+    assert list(found.obs_names) == list(thinned.columns)
+
+
+@pytest.mark.parametrize("genes_in", ["rows", "columns"])
+@pytest.mark.parametrize("shift", [0, 0.5], ids=["counts", "no zeros"])
+def test_a_cell_named_just_like_annotation_is_never_dropped(thinned, read_text, genes_in, shift):
+    table = thinned.rename(columns={"cell0": "Start"}) + shift
+    text = (table if genes_in == "rows" else table.T).to_csv()
+    with pytest.raises(ValueError, match="--annotation Start "):
+        read_text(text)
+    assert list(read_text(text, annotation=[]).obs_names) == list(table.columns)
+
+
+@pytest.mark.parametrize("extra", [np.arange(300) + 500, np.arange(300) % 3 / 2, -np.arange(300)])
+def test_odd_numbers_under_an_unknown_name_are_left_to_the_user(thinned, read_text, extra):
+    text = thinned.assign(Length=900, xyz=extra).to_csv()
+    with pytest.raises(ValueError, match="--annotation Length xyz "):
+        read_text(text)
+    found = read_text(text, annotation=["Length", "xyz"])
+    assert_array_equal(found.X.toarray().T, thinned)
+    assert list(found.var_names) == list(thinned.index)
+    assert_array_equal(found.var["xyz"].astype(float), extra)
+    assert read_text(text, annotation=["Length"]).n_obs == 91
+    with pytest.raises(ValueError, match="named 'xzy'"):
+        read_text(text, annotation=["xzy"])
+
+
+@pytest.mark.parametrize("genes_in", ["rows", "columns"])
+def test_scores_and_coordinates_are_never_genes(cells, read_text, genes_in):
+    def text(**columns):
+        table = cells.to_df().assign(**columns)
+        return (table.T if genes_in == "rows" else table).to_csv()
+
+    scores = np.linspace(-1, 1, 90).round(3)
+    assert_same(found := read_text(text(**{"S.Score": scores})), cells)
+    assert_array_equal(found.obs["S.Score"].astype(float), scores)
+    for columns in ({"stress": scores}, {"x": np.arange(90), "y": np.arange(90) % 7}):
+        with pytest.raises(ValueError, match=f"--annotation {' '.join(columns)} "):
+            read_text(text(**columns))
+        assert_same(read_text(text(**columns), annotation=list(columns)), cells)
+
+
+def test_a_long_table_is_refused(cells, read_text):
+    long = cells.to_df().iloc[:20, :20].rename_axis("cell").reset_index().melt("cell", None, "gene")
+    spots = long.assign(cell=np.arange(400) % 17)[["gene", "cell", "value"]].assign(y=3, Exon=1)
+    for table in (long, spots):
+        with pytest.raises(ValueError, match="long table"):
+            read_text(table.to_csv(index=False))
 
 
 @pytest.mark.parametrize(
@@ -145,7 +199,7 @@ def test_a_faulty_table_names_the_cause(read_text, text, message):
 def test_other_encodings_and_kinds_name_the_cause(read_text):
     with pytest.raises(ValueError, match="UTF-8"):
         read_text(CLEAN, encoding="utf-16")
-    with pytest.raises(ValueError, match="Expected an .h5ad"):
+    with pytest.raises(ValueError, match="Expected an .h5ad.*CSV UTF-8"):
         read_text(CLEAN, "table.xlsx")
 
 

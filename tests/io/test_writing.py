@@ -43,3 +43,14 @@ def test_a_private_file_stays_private(cells, tmp_path):
     before = out.stat().st_mode
     scclust.write(cells, out, "cell_type")
     assert out.stat().st_mode == before and out.stat().st_size > 0
+
+
+def test_the_only_result_is_written_without_naming_it(cells, tmp_path):
+    with pytest.raises(ValueError, match="no column 'cluster'.*'cell_type'"):
+        scclust.write(cells, tmp_path / "out.csv")
+    scclust.tl.mvgsc(cells, n_clusters=3)
+    scclust.write(cells, tmp_path / "out.csv")
+    written = [line.split(",")[1] for line in (tmp_path / "out.csv").read_text().split()]
+    assert written == ["cluster", *cells.obs["mvgsc"]]
+    with pytest.raises(ValueError, match="no column 'mvsgc'.*'mvgsc'"):
+        scclust.write(cells, tmp_path / "out.csv", "mvsgc")

@@ -1,4 +1,6 @@
+import numpy as np
 import pytest
+from scipy.sparse import csr_matrix, hstack
 
 import scclust
 from tests.io.forms import assert_same, write_10x, write_market
@@ -57,19 +59,67 @@ def test_other_tools_folders(cells, tmp_path, tool):
         assert list(found.var["gene_ids"]) == codes
 
 
-def test_antibody_tags_are_dropped(cells, tmp_path, capsys):
-    kinds = ["Antibody Capture"] * 5 + ["Gene Expression"] * 295
-    genes = [f"ID{g}\tgene{g}\t{kind}" for g, kind in enumerate(kinds)]
-    lists = {"barcodes.tsv": cells.obs_names, "features.tsv": genes}
-    write_market(tmp_path, "matrix.mtx", cells.X.T, lists)
-    assert_same(scclust.read(tmp_path), cells[:, 5:])
-    assert "5 features of type 'Antibody Capture'" in capsys.readouterr().out
+@pytest.fixture
+def states(cells):
+    """Three matrices that add up to the counts."""
+    rng, counts = np.random.default_rng(0), cells.X.toarray().astype(int)
+    return [
+        csr_matrix(part) for part in rng.multinomial(counts, [0.5, 0.3, 0.2]).transpose(2, 0, 1)
+    ]
 
 
-def test_cell_rangers_outs_gives_the_filtered_matrix(cells, tmp_path):
-    write_10x(tmp_path / "raw_feature_bc_matrix", cells)
-    write_10x(tmp_path / "filtered_feature_bc_matrix", cells[:20])
+def test_alevin_frys_splicing_states_are_one_gene(cells, states, tmp_path):
+    cells.var_names = ["HLA", "HLA-A", *cells.var_names[2:]]
+    genes = [gene + state for state in ("", "-U", "-A") for gene in cells.var_names]
+    lists = {"quants_mat_rows.txt": cells.obs_names, "quants_mat_cols.txt": genes}
+    write_market(tmp_path, "quants_mat.mtx", hstack(states), lists)
+    assert_same(scclust.read(tmp_path), cells)
+
+
+def test_kbs_matrices_are_one_sample(cells, states, tmp_path):
+    lists = {
+        "cells_x_genes.barcodes.txt": cells.obs_names,
+        "cells_x_genes.genes.txt": cells.var_names,
+    }
+    matrices = dict(zip(["mature", "nascent", "ambiguous"], states, strict=True), total=cells.X)
+    for state, matrix in matrices.items():
+        write_market(tmp_path, f"cells_x_genes.{state}.mtx", matrix, lists)
+    assert_same(scclust.read(tmp_path), cells)
+    assert_same(scclust.read(sorted(tmp_path.glob("*.mtx"))), cells)
+    assert (states[1] != scclust.read(tmp_path / "cells_x_genes.nascent.mtx").X).nnz == 0
+
+
+def test_splicing_states_are_added_by_barcode(cells, states, tmp_path):
+    rest = (cells.X - states[0]).tolil()
+    for state, rows, matrix in (
+        ("spliced", slice(90), states[0]),
+        ("unspliced", slice(89, 0, -1), rest),
+    ):
+        lists = {
+            f"{state}.barcodes.txt": cells.obs_names[rows],
+            f"{state}.genes.txt": cells.var_names,
+        }
+        write_market(tmp_path, f"{state}.mtx", matrix[rows], lists)
+    found = scclust.read(tmp_path)
+    assert_same(found[1:], cells[1:])
+    assert (found.X[0] != states[0][0]).nnz == 0
+
+
+@pytest.mark.parametrize(
+    ("raw", "filtered"),
+    [
+        ("raw_feature_bc_matrix", "filtered_feature_bc_matrix"),
+        ("multi/count/raw_feature_bc_matrix", "per_sample_outs/a/count/sample_filtered_matrix"),
+        ("counts_unfiltered", "counts_filtered"),
+    ],
+)
+def test_the_filtered_matrix_is_taken_if_there_is_only_one(cells, tmp_path, raw, filtered):
+    write_10x(tmp_path / raw, cells)
+    write_10x(tmp_path / filtered, cells[:20])
     assert_same(scclust.read(tmp_path), cells[:20])
+    write_10x(tmp_path / "b" / filtered, cells[20:])
+    with pytest.raises(ValueError, match=f"name one.*b/{filtered}/matrix"):
+        scclust.read(tmp_path)
 
 
 def test_a_sample_never_borrows_anothers_list(cells, tmp_path):

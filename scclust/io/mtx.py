@@ -1,14 +1,15 @@
 """A Matrix Market file with its lists of cells and genes, from Cell Ranger or any other tool."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
+import anndata
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 from scipy.io import mminfo, mmread
-from scipy.sparse import coo_matrix
+from scipy.sparse import coo_matrix, csr_matrix
 
 from .. import memory
 from . import names, text
@@ -18,61 +19,78 @@ LIST = re.compile(r"[^.].*\.(tsv|csv|txt|mtx_rows|mtx_cols)(\.gz|\.bz2|\.xz)?", 
 HEADING = re.compile(r"|x|0|V1|id|index|names?|\D*(gene|cell|barcode|feature|symbol|bc_)\D*", re.I)
 #: Words in a file's name that say what it lists, the surest first.
 WORDS = {"barcode": "cells", "feature": "genes", "gene": "genes", "cell": "cells"}
+#: kb and STARsolo write a matrix for each splicing state, and kb may add sums of them.
+STATE = re.compile(r"(?<![^._])((un)?spliced|mature|nascent|ambiguous)(?=\.mtx)")
+KB_SUM = re.compile(r"(?<=genes\.)(cell|nucleus|total)(?=\.mtx)")
+
+Lists = dict[Path, pd.DataFrame]
 
 
-def read(path: Path, genes_in: str | None, notes: list[str]) -> AnnData:
-    """A folder, or one matrix in it. The lengths of the lists show which way round it is."""
-    matrix = find_matrix(path)
-    if path.is_dir() and (matrix.parent != path or len(_matrices(path)) > 1):
-        notes.append(f"took {matrix.relative_to(path)}")
-    cells, genes, genes_in = find_lists(matrix, genes_in)
-    needed = 20 * mminfo(matrix)[2]  # 16 bytes for each entry as read, and its float32 copy
-    memory.require(needed, f"Reading {matrix}", "Convert it to .h5ad on a larger machine.")
-    values = coo_matrix(mmread(matrix, spmatrix=False))
-    values.data = values.data.astype(np.float32)
-    values = (values.T if genes_in == "rows" else values).tocsr()
-    gene_list = pd.concat(genes.values(), axis=1)
-    if len(genes) > 1:  # kallisto has identifiers in one file and symbols in another
-        gene_list.columns = [c if isinstance(c, str) else i for i, c in enumerate(gene_list)]
-    return names.only_genes(names.annotate(values, [*cells.values()][0], gene_list), notes)
+def read(paths: list[Path], genes_in: str | None, notes: list[str]) -> AnnData:
+    """A folder, one matrix in it, or the matrices of one sample's splicing states."""
+    matrices = find_matrices(paths[0]) if paths[0].is_dir() else paths
+    if len(matrices) > 1:
+        matrices = [m for m in matrices if not KB_SUM.search(m.name)] or matrices[-1:]
+        notes.append(f"added up {names.listed(matrix.name for matrix in matrices)}")
+    if paths[0].is_dir() and _matrices(paths[0]) != matrices:
+        notes.append(f"took {matrices[0].relative_to(paths[0])}")
+    parts = [_read_matrix(matrix, genes_in, notes) for matrix in matrices]
+    if len(parts) == 1:
+        return parts[0]
+    stacked = anndata.concat(parts, merge="first")  # each may have barcodes of its own
+    rows, cells = pd.factorize(stacked.obs_names)
+    adding = csr_matrix((np.ones(len(rows), np.float32), (rows, np.arange(len(rows)))))
+    return AnnData(adding @ stacked.X, pd.DataFrame(index=cells), stacked.var)
 
 
-def files(path: Path, genes_in: str | None = None) -> list[Path]:
-    """The matrix, and the lists that may belong to it."""
-    matrix = find_matrix(path)
-    cells, genes, _ = find_lists(matrix, genes_in)
-    return [matrix, *cells, *genes]
+def by_sample(paths: list[Path]) -> list[list[Path]]:
+    """Group the matrices whose names differ only in a splicing state."""
+    samples = defaultdict(list)
+    for path in paths:
+        samples[path.parent, STATE.sub("*", KB_SUM.sub("*", path.name))].append(path)
+    return list(samples.values())
 
 
-def find_matrix(path: Path) -> Path:
-    """The one matrix in a folder or just below it. Cell Ranger's filtered one is preferred."""
-    if not path.is_dir():
-        return path
-    below = (
-        matrix for depth in ("*/", "*/*/") for f in path.glob(depth) for matrix in _matrices(f)
-    )
-    found = _matrices(path) or sorted(below)
-    plain = [matrix for matrix in found if matrix.name.startswith("matrix.mtx")]
-    filtered = [matrix for matrix in plain if "filtered" in _words(matrix.relative_to(path))]
-    for choice in (found, filtered, plain if _matrices(path) else []):
+def find_matrices(folder: Path) -> list[Path]:
+    """The one sample in a folder, or else below it. A filtered matrix is preferred."""
+    below = (m for depth in range(1, 6) for f in folder.glob("*/" * depth) for m in _matrices(f))
+    found = by_sample(_matrices(folder) or sorted(below))
+    words = {sample[0]: _words(sample[0].relative_to(folder)) for sample in found}
+    not_raw = [sample for sample in found if not {"raw", "unfiltered"} & set(words[sample[0]])]
+    filtered = [sample for sample in found if "filtered" in words[sample[0]]]
+    plain = [s for s in (found if _matrices(folder) else filtered) if s[0].name[:7] == "matrix."]
+    for choice in (found, filtered if filtered == not_raw else [], plain):
         if len(choice) == 1:
             return choice[0]
-    held = [file.relative_to(path) for file in found or sorted(path.iterdir())]
+    held = [file.relative_to(folder) for file in words or sorted(folder.iterdir())]
     raise ValueError(
-        "Expected one .mtx file; if there are several, name one, or name them all to join them. "
-        f"The folder holds: {names.listed(held, 8) or 'nothing'}."
+        "Expected one .mtx file; if there are several, name one, or name several to join them. "
+        f"The folder holds: {names.listed(held, 8, 200) or 'nothing'}."
     )
 
 
-def find_lists(
-    matrix: Path, genes_in: str | None
-) -> tuple[dict[Path, pd.DataFrame], dict[Path, pd.DataFrame], str]:
+def _read_matrix(matrix: Path, genes_in: str | None, notes: list[str]) -> AnnData:
+    cells, gene_lists, genes_in = find_lists(matrix, genes_in)
+    needed = 20 * mminfo(matrix)[2]  # 16 bytes for each entry as read, and its float32 copy
+    memory.require(needed, f"Reading {matrix}")
+    values = coo_matrix(mmread(matrix, spmatrix=False), dtype=np.float32)
+    values = (values.T if genes_in == "rows" else values).tocsr()
+    genes = pd.concat(gene_lists.values(), axis=1)  # kb has identifiers and symbols in two files
+    genes.columns = [c if isinstance(c, str) else i for i, c in enumerate(genes)]
+    ids, n = list(genes.iloc[:, 0]), len(genes) // 3
+    if ids[n:] == [gene + state for state in ("-U", "-A") for gene in ids[:n]]:  # alevin-fry
+        values, genes = values[:, :n] + values[:, n : 2 * n] + values[:, 2 * n :], genes[:n]
+        notes.append("added up each gene's spliced, unspliced and ambiguous counts")
+    return names.annotate(values, next(iter(cells.values())), genes)
+
+
+def find_lists(matrix: Path, genes_in: str | None) -> tuple[Lists, Lists, str]:
     """The lists of cells and of genes that fit the matrix, best first, and where its genes are."""
     shape = mminfo(matrix)[:2]
     lists = {file: _read_list(file) for file in _beside(matrix, max(shape))}
     kinds = {file: _kind(file, matrix, rows) for file, rows in lists.items()}
 
-    def fitting(kind: str, length: int) -> dict[Path, pd.DataFrame]:
+    def fitting(kind: str, length: int) -> Lists:
         # A list of unknown kind is a last resort, never a stand-in for a damaged one.
         wanted = kind if kind in kinds.values() else None
         tables = {f: _table(rows, length) for f, rows in lists.items() if kinds[f] == wanted}
@@ -93,10 +111,7 @@ def find_lists(
     if shape[0] == shape[1] and "barcodes.tsv" in next(iter(cells)).name:
         genes_in = genes_in or "rows"  # as Cell Ranger has them
     if len(readings) > 1 and not genes_in:
-        raise ValueError(
-            "The lists do not show whether the genes are the rows or the columns. Say which with "
-            "--genes-in rows|columns, or genes_in= in Python."
-        )
+        raise ValueError(f"The lists do not show if the genes are rows or columns. {names.ASK}")
     return readings[-1] if genes_in == "columns" else readings[0]
 
 
@@ -158,19 +173,9 @@ def _kind(file: Path, matrix: Path, rows: list[text.Row]) -> str | None:
 
 def _table(rows: list[text.Row], length: int) -> pd.DataFrame:
     """One line too many is a header, if it looks like one."""
-    if len(rows) != length + 1 or not any(map(HEADING.fullmatch, rows[0])):
-        table = _padded(rows)
-        return table if table.empty else _renumbered(table)
-    table = _padded(rows[1:])
-    header = [""] * (table.shape[1] - len(rows[0])) + rows[0]  # R has none above its row names
-    return names.without_row_numbers(table.set_axis(header[: table.shape[1]], axis=1))
-
-
-def _padded(rows: list[text.Row]) -> pd.DataFrame:
-    width = max(map(len, rows), default=0)
-    return pd.DataFrame([row + [""] * (width - len(row)) for row in rows])
-
-
-def _renumbered(table: pd.DataFrame) -> pd.DataFrame:
+    headed = len(rows) == length + 1 and any(map(HEADING.fullmatch, rows[0]))
+    table = pd.DataFrame(rows[headed:]).fillna("")
+    if headed:  # R writes no heading above its row names
+        table.columns = ([""] * (table.shape[1] - len(rows[0])) + rows[0])[: table.shape[1]]
     table = names.without_row_numbers(table)
-    return table.set_axis(range(table.shape[1]), axis=1)
+    return table if headed else table.set_axis(range(table.shape[1]), axis=1)
