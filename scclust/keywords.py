@@ -60,9 +60,13 @@ NOT_NEGATIVE = Rule("a number, at least 0", lambda value: _is_number(value) and 
 SHARE = Rule("a share, from 0 to 1", lambda value: _is_number(value) and 0 <= value <= 1)
 CHECKED_WITH_OBS = Rule("anything", lambda value: True)
 NAME = text("a name", r".+")
-NAMES = Rule(
-    "a list of names",
-    lambda value: isinstance(value, list | tuple) and bool(value) and all(map(NAME.allows, value)),
+VIEWS = Rule(
+    "a list of names or functions",
+    lambda value: (
+        isinstance(value, list | tuple)
+        and bool(value)
+        and all(NAME.allows(view) or callable(view) for view in value)
+    ),
 )
 
 RULES = {
@@ -83,7 +87,11 @@ RULES = {
     "key": NAME,
     "copy": SWITCH,
     "verbose": SWITCH,
-    "views": NAMES,
+    "views": VIEWS,
+    # The benchmark
+    "method": Rule("a function", callable),
+    "seeds": whole(1),
+    "true_k": SWITCH,
     # Markers
     "n_genes": whole(1) | NONE,
     # The recommended method
@@ -103,6 +111,7 @@ RULES = {
     "enhance": SWITCH | one_of("one step"),
     "tame_start": SWITCH,
     "attention": one_of("decoder", "none", "all"),
+    "decoder": Rule("a class, not an instance", lambda value: isinstance(value, type)) | NONE,
     "early_stopping": SWITCH,
     "normalise": SWITCH,
     "n_candidates": whole(1) | NONE,
@@ -134,10 +143,16 @@ def taken_by(function: Callable, given: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in given.items() if name in names}
 
 
+def _storable(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return [_storable(item) for item in value]
+    return getattr(value, "__name__", repr(value)) if callable(value) else value
+
+
 def settings(given: Mapping[str, Any]) -> dict[str, Any]:
     """The keywords that describe a run, as ``uns`` can store them."""
     return {
-        name: list(value) if isinstance(value, tuple) else value
+        name: _storable(value)
         for name, value in given.items()
         if name not in ("mask_obs", "restrict_to", "key_added", "copy", "verbose")
     }

@@ -14,7 +14,7 @@ from ..maths.spectral import largest_eigengap, spectral_clustering
 from . import attribute as attribute_stage
 from . import structure as structure_stage
 from .preprocessing import mvgsc_input
-from .views import ANCHOR_CELLS, KERNELS, kernel_views
+from .views import ANCHOR_CELLS, KERNELS, Kernel, kernel_views
 
 
 def fuse(graphs: Sequence[csr_matrix]) -> csr_matrix:
@@ -43,7 +43,7 @@ def fit(
     /,
     n_clusters: int | None = None,
     *,
-    views: Sequence[str] = KERNELS,
+    views: Sequence[str | Kernel] = KERNELS,
     unit_length: bool = True,
     sigma: float | Literal["median"] = 10,
     degree: int = 2,

@@ -1,13 +1,14 @@
 """Three kernels, each a view of the same cells (Eqs. 1–3)."""
 
-from collections.abc import Iterator, Sequence
-from typing import Literal
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Literal
 
 import numpy as np
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_matrix, issparse
 from sklearn.decomposition import PCA
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
+Kernel = Callable[[Any, Any], Any]
 KERNELS = ("polynomial", "gaussian", "linear")
 ANCHOR_CELLS = 2000
 VIEW_COMPONENTS = 100
@@ -66,7 +67,7 @@ def reduced(view: np.ndarray) -> np.ndarray:
 
 def kernel_views(
     cells: np.ndarray | csr_matrix,
-    kernels: Sequence[str] = KERNELS,
+    kernels: Sequence[str | Kernel] = KERNELS,
     *,
     sigma: float | Literal["median"] = 10,
     degree: int = 2,
@@ -85,7 +86,12 @@ def kernel_views(
     sampled = len(anchors) < n
     products = linear_kernel(cells, cells[anchors], np.float32 if sampled else np.float64)
     for kernel in kernels:
-        if kernel == "polynomial":
+        if callable(kernel):
+            view = kernel(cells, cells[anchors])
+            view = np.asarray(view.toarray() if issparse(view) else view, float)
+            if view.shape != products.shape or not np.isfinite(view).all():
+                raise ValueError(f"A kernel must return finite values of shape {products.shape}.")
+        elif kernel == "polynomial":
             view = polynomial_kernel(products, degree=degree)
         elif kernel == "gaussian":
             lengths = row_norms(cells.astype(float), squared=True)

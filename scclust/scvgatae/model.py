@@ -82,6 +82,8 @@ class AttentionDecoder(nn.Module):
 
 def reconstruction_loss(features: Tensor, rebuilt: Tensor) -> Tensor:
     """Eq. 14: the squared error, averaged over all entries."""
+    if rebuilt.shape != features.shape:
+        raise ValueError(f"The decoder must return {features.shape}, not {rebuilt.shape}.")
     return ((features - rebuilt) ** 2).mean()
 
 

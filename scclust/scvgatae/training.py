@@ -32,6 +32,7 @@ def epochs(
     graph: csr_matrix,
     *,
     attention: Attention = "decoder",
+    decoder: type | None = None,
     tame_start: bool = False,
     max_epochs: int = 180,
     learning_rate: float = 0.01,
@@ -45,11 +46,11 @@ def epochs(
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(int(random_state))
         encoder = model.Encoder(features.shape[1], attention=attention == "all").to(device)
-        decoder = model.AttentionDecoder(features.shape[1]).to(device)
+        rebuild = (decoder or model.AttentionDecoder)(features.shape[1]).to(device)
         noise = torch.Generator().set_state(torch.get_rng_state())
     if tame_start:  # log σ = 0, the prior's spread
         torch.nn.init.zeros_(encoder.log_sigma.lin.weight)
-    optimiser = torch.optim.Adam([*encoder.parameters(), *decoder.parameters()], learning_rate)
+    optimiser = torch.optim.Adam([*encoder.parameters(), *rebuild.parameters()], learning_rate)
 
     for number in range(max_epochs + 1):
         mu, log_sigma = encoder(targets, edges, weights)
@@ -59,7 +60,7 @@ def epochs(
             reconstruction = model.edge_loss(latent, edges, noise)
             loss = model.total_loss(reconstruction, kl, len(mu), weight=1)
         else:
-            reconstruction = model.reconstruction_loss(targets, decoder(latent, edges))
+            reconstruction = model.reconstruction_loss(targets, rebuild(latent, edges))
             loss = model.total_loss(reconstruction, kl, len(mu))
 
         losses = {"reconstruction": reconstruction.item(), "kl": kl.item(), "loss": loss.item()}

@@ -9,7 +9,7 @@ from ..cells.selection import Mask, RestrictTo, inherit_batches
 from ..keywords import taken_by
 from ..landmarks import take_sample, transfer_labels
 from ..mvgsc import cluster_views, fit
-from ..mvgsc.views import ANCHOR_CELLS, KERNELS
+from ..mvgsc.views import ANCHOR_CELLS, KERNELS, Kernel
 from ..quality import without_empty
 from ..storage import store
 
@@ -28,7 +28,7 @@ def mvgsc(
     mask_obs: Mask = None,
     restrict_to: RestrictTo = None,
     empty_droplets: Literal["auto", "keep"] = "auto",
-    views: Sequence[str] = KERNELS,
+    views: Sequence[str | Kernel] = KERNELS,
     attribute: bool = True,
     structure: bool = True,
     unit_length: bool = True,
@@ -55,7 +55,9 @@ def mvgsc(
     n_clusters
         The paper is given this number. By default it is read off the largest eigengap.
     views
-        Which kernels to use, from ``"polynomial"``, ``"gaussian"`` and ``"linear"``.
+        Which kernels to use, from ``"polynomial"``, ``"gaussian"`` and ``"linear"``. A view may
+        also be a function like scikit-learn's kernels: given n cells and m cells, as the rows of
+        two matrices that may be sparse, it returns their n × m similarities.
     attribute, structure
         Turn off a stage for the paper's ablations, or both for plain spectral clustering.
     unit_length
@@ -78,7 +80,7 @@ def mvgsc(
     [45, 27, 18]
     """
     given = inherit_batches(adata, keywords.check(**locals()))
-    keywords.check_views(views, KERNELS)
+    keywords.check_views([view for view in views if not callable(view)], KERNELS)
     cells = without_empty(check_cells(adata, **taken_by(check_cells, given)), empty_droplets)
     sample = take_sample(cells, BYTES_PER_CELL, **taken_by(take_sample, given))
     result = fit(*sample.for_a_paper(), **taken_by(fit, given) | taken_by(cluster_views, given))

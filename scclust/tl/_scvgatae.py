@@ -27,6 +27,7 @@ def scvgatae(
     empty_droplets: Literal["auto", "keep"] = "auto",
     enhance: bool | Literal["one step"] = True,
     attention: Literal["decoder", "none", "all"] = "decoder",
+    decoder: type | None = None,
     early_stopping: bool = True,
     tame_start: bool = False,
     normalise: bool = True,
@@ -60,6 +61,9 @@ def scvgatae(
         judges edges mainly by which genes are detected, and can harm a small panel of genes.
     attention
         ``"none"`` uses the inner-product decoder, and ``"all"`` attends in the encoder too.
+    decoder
+        A ``torch.nn.Module`` class to use in place of the attention decoder. It is made as
+        ``decoder(d)``, and its ``forward(latent, edges)`` rebuilds a cell's d features from 16.
     early_stopping
         ``False`` trains for all of ``max_epochs`` and keeps the last.
     tame_start
@@ -91,6 +95,8 @@ def scvgatae(
     given = inherit_batches(adata, keywords.check(**locals()))
     if enhance != "one step" and given.keys() & {"n_candidates", "keep"}:
         raise ValueError("n_candidates and keep are only for enhance='one step'.")
+    if decoder and attention == "none":
+        raise ValueError("attention='none' chooses the inner-product decoder, so give no other.")
     cells = without_empty(check_cells(adata, **taken_by(check_cells, given)), empty_droplets)
     cells = replace(cells, usable=good_cells(cells.n_detected, cells.usable, cells.scale))
     bytes_per_cell = min(40_000 + 3 * len(cells.genes), 90_000)  # dense tables of variable genes
