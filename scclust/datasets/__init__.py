@@ -68,7 +68,7 @@ def load(name: str) -> AnnData:
         var=pd.DataFrame(index=make_index_unique(pd.Index(map(str, table.columns)))),
         obsm={
             kind: csr_matrix(view) if kind == "atac" else view.set_axis(cells).rename(columns=str)
-            for kind, view in dict(*views).items()
+            for kind, view in (views[0] if views else {}).items()
         },
         uns={"source": _credits(name)},
     )
