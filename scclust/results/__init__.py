@@ -5,14 +5,10 @@ They ship with the package so that a downloaded chapter runs on its own.
 
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
-from scipy.stats import bootstrap
 
 from scclust.datasets import catalogue
 
-#: A difference in a score smaller than this is a tie.
-TIE = 0.01
 #: The data sets that had no say in any design. They are for scoring, and never for choosing.
 TEST = list(catalogue().query("role == 'test'").index)
 #: The design sets, which shaped ``tl.cluster``, with labels that are cell types and one batch.
@@ -41,16 +37,12 @@ def means(runs: pd.DataFrame, column: str = "ari") -> pd.DataFrame:
     return runs.pivot_table(column, "dataset", "method", sort=False)
 
 
-def paired(scores: pd.DataFrame, method: str) -> pd.DataFrame:
-    """By how much ``method`` leads each other column of :func:`means`, on the sets that both have.
+def contest() -> pd.DataFrame:
+    """The runs in which each method found its own number of clusters, on design and test sets."""
+    return pd.concat(map(table, ["estimated_k", "test_sets", "peers"]), ignore_index=True)
 
-    ``low`` and ``high`` bound a 95% bootstrap interval of the mean, resampling data sets.
-    """
-    rows = {}
-    for rival in scores.columns.drop(method):
-        lead = (scores[method] - scores[rival]).dropna()
-        rng = np.random.default_rng(0)
-        low, high = bootstrap([lead], np.mean, method="percentile", rng=rng).confidence_interval
-        rows[rival] = {"mean lead": lead.mean(), "low": low, "high": high, "median": lead.median()}
-        rows[rival] |= {"wins": (lead >= TIE).sum(), "losses": (lead <= -TIE).sum()}
-    return pd.DataFrame(rows).T.astype({"wins": int, "losses": int})
+
+def verdicts(anchor: str) -> pd.DataFrame:
+    """The rows of the table of verdicts whose evidence is in the section with this anchor."""
+    rows = table("verdicts").fillna("").loc[lambda rows: rows["anchor"] == anchor]
+    return rows.set_index(["claim", "case"])[["found", "verdict"]].rename_axis([None, None])

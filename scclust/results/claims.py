@@ -1,12 +1,13 @@
 """The rule by which the book judges a claim: an effect, its 95% interval, and a verdict.
 
-An interval answers one of two questions. :func:`over_sets` asks whether a lead would recur on
+An interval answers one of two questions. :func:`over_sets` asks whether a gain would recur on
 other data sets like these. :func:`over_seeds` asks only whether it would recur on the same data
-sets with other seeds, which is all that two or three data sets can tell.
+sets with other seeds, which is all that two or three data sets can tell. Either way, a verdict
+that turns when one data set is left out is only suggestive.
 """
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,7 @@ WORTHWHILE = 0.02
 #: A published score is reached if ours is at most this much lower.
 TOLERANCE = 0.05
 HOLDS, INCONCLUSIVE, FAILS, UNTESTED = "holds", "inconclusive", "does not hold", "not tested"
+SUGGESTIVE, SUGGESTIVE_AGAINST = "suggestive", "suggestive (against)"
 
 
 class Estimate(NamedTuple):
@@ -29,6 +31,10 @@ class Estimate(NamedTuple):
 
     def __str__(self) -> str:
         return "{} ({} to {})".format(*map(_signed, self))
+
+
+class _FromSets(Estimate):
+    without_one: Sequence[Estimate] = ()  # the same estimate, with each data set left out in turn
 
 
 def _signed(value: float) -> str:
@@ -49,6 +55,16 @@ def _sum_of_means(means: ArrayLike, variances: ArrayLike, sizes: ArrayLike) -> E
     return Estimate(effect, effect - reach, effect + reach)
 
 
+def _mean_over_sets(sets: list[Any], mean: Callable[[list[Any]], Estimate]) -> Estimate:
+    found = _FromSets(*mean(sets))
+    try:
+        others = [sets[:i] + sets[i + 1 :] for i in range(len(sets))]
+        found.without_one = [mean(rest) for rest in others if rest]
+    except ValueError:  # one difference is left, which gives no interval
+        found.without_one = [Estimate(found.effect, -np.inf, np.inf)]
+    return found
+
+
 def estimate(differences: Sequence[float] | pd.Series) -> Estimate:
     """The mean of independent differences, with Student's 95% interval.
 
@@ -57,12 +73,16 @@ def estimate(differences: Sequence[float] | pd.Series) -> Estimate:
     >>> print(estimate([0.05, 0.04, 0.0, 0.06, 0.05]))
     +0.04 (+0.01 to +0.07)
     """
-    values = pd.Series(differences, dtype=float)
-    return _sum_of_means([values.mean(skipna=False)], [values.var()], [len(values)])
+
+    def mean(kept: list[float]) -> Estimate:
+        values = pd.Series(kept, dtype=float)
+        return _sum_of_means([values.mean(skipna=False)], [values.var()], [len(values)])
+
+    return _mean_over_sets(list(differences), mean)
 
 
 def over_sets(scores: pd.DataFrame, method: str, *rivals: str) -> Estimate:
-    """The lead of ``method`` over the best of ``rivals``, with one difference for each data set.
+    """The gain of ``method`` over the best of ``rivals``, with one difference for each data set.
 
     ``scores`` is data sets × methods. A data set that lacks one of the scores is left out.
 
@@ -77,7 +97,7 @@ def over_sets(scores: pd.DataFrame, method: str, *rivals: str) -> Estimate:
 
 
 def over_seeds(runs: pd.DataFrame, method: str, rival: str, score: str = "ari") -> Estimate:
-    """The mean lead of ``method`` on the data sets that both ran on, with the seeds' uncertainty.
+    """The mean gain of ``method`` on the data sets that both ran on, with the seeds' uncertainty.
 
     Runs are paired by seed where both methods have the same seeds, and are otherwise independent
     samples. A method that ran only once is taken to vary as much as the other.
@@ -97,21 +117,34 @@ def over_seeds(runs: pd.DataFrame, method: str, rival: str, score: str = "ari") 
     shared = [_terms(ours, theirs) for ours, theirs in both if len(ours) and len(theirs)]
     if not shared:
         raise ValueError(f"{method!r} and {rival!r} ran on no data set in common.")
-    means, variances, sizes = np.concatenate(shared).T
-    return _sum_of_means(means / len(shared), variances / len(shared) ** 2, sizes)
+
+    def mean(kept: list[Any]) -> Estimate:
+        means, variances, sizes = np.concatenate(kept).T
+        return _sum_of_means(means / len(kept), variances / len(kept) ** 2, sizes)
+
+    return _mean_over_sets(shared, mean)
 
 
 def _terms(ours: pd.Series, theirs: pd.Series) -> list[tuple[float, float, int]]:
-    """The lead on one data set as independent means, each with its sample's variance and size."""
+    """The gain on one data set as independent means, each with its sample's variance and size."""
     if ours.index.equals(theirs.index):
         return [((ours - theirs).mean(), (ours - theirs).var(), len(ours))]
     once, repeated = sorted([ours, theirs], key=len)
-    if len(once) == 1:  # the lead's variance is s²/n + s², with the n − 1 degrees of freedom of s
+    if len(once) == 1:  # the gain's variance is s²/n + s², with the n − 1 degrees of freedom of s
         return [(ours.mean() - theirs.mean(), repeated.var() * (1 + len(repeated)), len(repeated))]
     return [(ours.mean(), ours.var(), len(ours)), (-theirs.mean(), theirs.var(), len(theirs))]
 
 
-def beats(lead: Estimate, margin: float = WORTHWHILE) -> str:
+def _verdict(gain: Estimate, too_low: float, enough: float) -> str:
+    verdict, *others = (
+        FAILS if high < too_low else HOLDS if low > enough else INCONCLUSIVE
+        for _, low, high in (gain, *getattr(gain, "without_one", ()))
+    )
+    weaker = {HOLDS: SUGGESTIVE, FAILS: SUGGESTIVE_AGAINST, INCONCLUSIVE: INCONCLUSIVE}
+    return weaker[verdict] if set(others) - {verdict} else verdict
+
+
+def beats(gain: Estimate, margin: float = WORTHWHILE) -> str:
     """The verdict on "this is better than that".
 
     It does not hold if the interval rules out a gain as large as ``margin``. Otherwise it holds
@@ -122,12 +155,10 @@ def beats(lead: Estimate, margin: float = WORTHWHILE) -> str:
     >>> beats(Estimate(0.05, 0.01, 0.09)), beats(Estimate(0.05, -0.03, 0.13))
     ('holds', 'inconclusive')
     """
-    if lead.high < margin:
-        return FAILS
-    return HOLDS if lead.low > 0 else INCONCLUSIVE
+    return _verdict(gain, margin, 0)
 
 
-def reaches(lead: Estimate) -> str:
+def reaches(gain: Estimate) -> str:
     """The verdict on "this is as good as that": is the shortfall within the tolerance?
 
     Examples
@@ -135,12 +166,10 @@ def reaches(lead: Estimate) -> str:
     >>> reaches(Estimate(-0.01, -0.03, 0.01)), reaches(Estimate(-0.2, -0.3, -0.1))
     ('holds', 'does not hold')
     """
-    if lead.high < -TOLERANCE:
-        return FAILS
-    return HOLDS if lead.low >= -TOLERANCE else INCONCLUSIVE
+    return _verdict(gain, -TOLERANCE, -TOLERANCE)
 
 
-def judged(leads: Mapping[str, Estimate]) -> pd.DataFrame:
-    """A table of named leads, each with its interval and the verdict of :func:`beats`."""
-    rows = {name: (str(lead), beats(lead)) for name, lead in leads.items()}
-    return pd.DataFrame(rows, index=["lead (95% interval)", "verdict"]).T
+def judged(gains: Mapping[str, Estimate]) -> pd.DataFrame:
+    """A table of named gains, each with its interval and the verdict of :func:`beats`."""
+    rows = {name: (str(gain), beats(gain)) for name, gain in gains.items()}
+    return pd.DataFrame(rows, index=["difference (95% interval)", "verdict"]).T

@@ -11,7 +11,6 @@ from matplotlib.lines import Line2D
 
 from scclust.teaching import scatter
 
-from . import paired
 from .claims import over_sets
 
 
@@ -42,21 +41,11 @@ def seeds(runs: pd.DataFrame, colors: Mapping[str, str]) -> Axes:
     return ax
 
 
-def leads(scores: pd.DataFrame, method: str, color: str) -> Axes:
-    """The lead of ``method`` over each rival: a dot per data set, and the mean's interval."""
-    summary = paired(scores, method).sort_values("mean lead")
-    _, ax = plt.subplots(figsize=(7, 0.9 + 0.3 * len(summary)))
-    for row, rival in enumerate(summary.index):
-        ax.plot(scores[method] - scores[rival], np.full(len(scores), row), ".", color="0.7")
-    ax.hlines(summary.index, summary["low"], summary["high"], color=color, lw=2.5, zorder=3)
-    ax.plot(summary["mean lead"], summary.index, "o", color=color)
-    ax.axvline(0, color="0.3", lw=0.8)
-    ax.set(xlabel=f"ARI of {method} minus the other's")
-    return ax
-
-
-def claimed_leads(ax: Axes, scores: pd.DataFrame, method: str, color: str) -> None:
-    """As :func:`leads`, in the order of the columns, with the intervals that verdicts use."""
+def gains(
+    scores: pd.DataFrame, method: str, color: str = "#0072B2", ax: Axes | None = None
+) -> Axes:
+    """The gain of ``method`` over each other column: a dot per set, and the mean's interval."""
+    ax = ax or plt.subplots(figsize=(7, 0.8 + 0.3 * scores.shape[1]))[1]
     rivals = scores.columns.drop(method)
     for row, rival in enumerate(rivals):
         effect, low, high = over_sets(scores, method, rival)
@@ -65,7 +54,8 @@ def claimed_leads(ax: Axes, scores: pd.DataFrame, method: str, color: str) -> No
         ax.plot(effect, row, "o", color=color, ms=7)
     ax.axvline(0, color="0.3", lw=0.8)
     ax.set_yticks(range(len(rivals)), rivals)
-    ax.set_ylim(len(rivals) - 0.5, -0.5)
+    ax.set(ylim=(len(rivals) - 0.5, -0.5), xlabel=f"ARI of {method} minus the other's")
+    return ax
 
 
 def umaps(cells: pd.DataFrame) -> None:

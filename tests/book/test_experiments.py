@@ -9,7 +9,7 @@ from book.experiments.methods import UNTOLD
 from book.experiments.tables import Tables
 from book.tools import ROOT, BookError
 from book.tools.run import execute, read
-from scclust.results import BATCHES, CELL_STATES, CELL_TYPES, claims, means, paired, table
+from scclust.results import BATCHES, CELL_STATES, CELL_TYPES, claims, means, table
 
 
 def constant(value):
@@ -93,14 +93,6 @@ def test_a_method_sees_no_labels(needs_data):
         return ([0] * 90 for _ in seeds)
 
     assert list(needs_data(scoring.scored(spy, true_k=False), "yan")["ari"]) == [0] * 5
-
-
-def test_paired_by_hand():
-    lead = paired(pd.DataFrame({"a": [0.5, 0.6, 0.9, 0.1], "b": [0.5, 0.7, 0.5, None]}), "a").loc[
-        "b"
-    ]
-    assert list(lead[["mean lead", "median", "wins", "losses"]]) == pytest.approx([0.1, 0, 1, 1])
-    assert -0.1 - 1e-9 <= lead["low"] < 0.1 < lead["high"] <= 0.4 + 1e-9
 
 
 @pytest.mark.parametrize(

@@ -70,11 +70,14 @@ def test_the_interval_over_seeds_covers_the_true_lead_95_times_in_100():
 @pytest.mark.parametrize(
     ("differences", "verdict"),
     [
-        ([0.05, 0.05, 0.05, 0.03, 0, 0, 0], HOLDS),  # ties are not failures
+        ([0.05, 0.05, 0.05, 0.05, 0.04, 0.03, 0, 0, 0], HOLDS),  # ties are not failures
+        ([0.05, 0.05, 0.05, 0.03, 0, 0, 0], claims.SUGGESTIVE),  # without one 0.05, it reaches zero
+        ([0.30, 0.31], claims.SUGGESTIVE),  # one data set alone gives no interval
+        ([-0.05, -0.05, -0.03, 0], claims.SUGGESTIVE_AGAINST),
         ([0.3, -0.2, 0.1, -0.1], INCONCLUSIVE),  # a mean of 0.025, lost in the noise
         ([0, 0, 0], FAILS),
-        ([0.004, 0.005, 0.006], FAILS),  # certain, and too small to matter
-        ([-0.2, -0.3, -0.25], FAILS),
+        ([0.004, 0.005, 0.006, 0.005], FAILS),  # certain, and too small to matter
+        ([-0.2, -0.3, -0.25, -0.22], FAILS),
     ],
 )
 def test_verdicts_on_a_gain(differences, verdict):
@@ -96,3 +99,9 @@ def test_a_real_gain_can_fall_short_of_a_stated_margin():
 def test_rounding_does_not_hide_that_an_interval_includes_zero():
     row = claims.judged({"a": Estimate(0.15, -0.002, 0.302)}).loc["a"]
     assert list(row) == ["+0.15 (−0.002 to +0.30)", INCONCLUSIVE]
+
+
+@pytest.mark.parametrize(("second", "verdict"), [(0.5, claims.SUGGESTIVE), (0.8, HOLDS)])
+def test_a_gain_over_seeds_that_rests_on_one_data_set_is_suggestive(second, verdict):
+    runs = [runs_of("x", a=[0.9, 0.9], b=[0.5, 0.5]), runs_of("y", a=[second] * 2, b=[0.5, 0.5])]
+    assert claims.beats(claims.over_seeds(pd.concat(runs), "a", "b")) == verdict

@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 from scclust.datasets import catalogue
-from scclust.results import figures, means, paired, table
+from scclust.results import figures, means, table
 
 SCORES = pd.DataFrame({"a": [0.9, 0.5, 0.7, 0.6], "b": [0.7, 0.5, 0.8, None]})
 
@@ -23,14 +23,9 @@ def test_each_of_our_stages_scores_as_the_original_program_does(stage, variant):
     assert ours.to_numpy() == pytest.approx(original.to_numpy(), abs=0.01)
 
 
-def test_paired_counts_wins_and_losses_on_shared_data_sets():
-    row = paired(SCORES, "a").loc["b"]
-    assert (row["mean lead"], row["wins"], row["losses"]) == pytest.approx((0.1 / 3, 1, 1))
-
-
 def test_the_drawn_bar_is_students_interval():
     figure, ax = plt.subplots()
-    figures.claimed_leads(ax, SCORES, "a", "k")
+    figures.gains(SCORES, "a", "k", ax)
     expected = stats.ttest_1samp([0.2, 0, -0.1], 0).confidence_interval()
     assert ax.lines[1].get_xdata() == pytest.approx(expected)
     plt.close(figure)
