@@ -80,8 +80,10 @@ def _get(adata: AnnData, field: Field) -> Any:
 
 def _fingerprints(values: Any, whole: str | None = None) -> tuple[str, np.ndarray]:
     """That of a whole field, unless it is given, and that of each cell's values."""
-    table = values if isinstance(values, pd.Series) else pd.DataFrame(values)
-    hashes = pd.util.hash_pandas_object(table, index=False).to_numpy()
+    if not isinstance(values, pd.Series):  # one number for each row, from the bits of its entries
+        bits = np.ascontiguousarray(values, np.float32).reshape(len(values), -1).view(np.uint32)
+        values = pd.Series(bits @ np.arange(1, 2 * bits.shape[1], 2, np.uint32))
+    hashes = pd.util.hash_pandas_object(values, index=False).to_numpy()
     whole = whole or hashlib.sha256(hashes.tobytes()).hexdigest()[:16]
     return whole, (hashes ^ np.uint64(int(whole, 16))).astype(np.uint32).view(np.int32)
 

@@ -15,7 +15,7 @@ from .maths.graphs import label_confidence
 from .maths.result import Clustering
 from .quality.batch_columns import unnamed_batches
 
-BLOCK_EDGES = 100_000
+BLOCK_EDGES = 2000
 
 
 def result_fields(key: str) -> dict[str, ownership.Field]:

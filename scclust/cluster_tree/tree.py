@@ -1,6 +1,5 @@
 """Cut a graph into small fragments, and merge them two at a time into a tree."""
 
-import random
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,18 +26,11 @@ def fragments(
     In a large graph, modularity joins small types over a single edge, even at this resolution.
     So each community is then cut again as a graph of its own, where that limit does not apply.
     """
-    generator = random.Random(int(random_state))
     while True:
-        coarse = communities(graph, resolution, generator)
+        coarse = communities(graph, resolution, random_state)
         if coarse.max() + 1 >= min(at_least, graph.shape[0]):
-            break
+            return communities(graph, CHANCE, random_state, groups=coarse)
         resolution *= 1.3
-    fragment = np.full(graph.shape[0], -1)
-    for label in range(coarse.max() + 1):
-        cells = np.flatnonzero(coarse == label)
-        parts = communities(graph[cells][:, cells], CHANCE, generator)
-        fragment[cells] = fragment.max() + 1 + parts
-    return fragment
 
 
 def normalised_cuts(between: np.ndarray) -> np.ndarray:
@@ -63,7 +55,7 @@ class Threshold:
         which keeps large types apart in noisy data.
         """
         pair = volumes[:, None] + volumes
-        surface = self.tolerance * (self.k / pair) ** (1 / 3)
+        surface = self.tolerance * np.cbrt(self.k / pair)
         return np.maximum(surface, self.chance * pair / volumes.sum())
 
 
@@ -90,8 +82,11 @@ def grow(
         a, b = sorted(np.unravel_index(score.argmax(), score.shape))
         merges.append((nodes[a], nodes[b], cuts[a, b], allowed[a, b]))
 
-        join = membership(np.insert(np.arange(len(nodes) - 1), b, a))  # b becomes part of a
-        between, sums, sizes = join.T @ between @ join, join.T @ sums, join.T @ sizes
+        between[a] += between[b]  # b becomes part of a
+        between[:, a] += between[:, b]
+        sums[a], sizes[a] = sums[a] + sums[b], sizes[a] + sizes[b]
+        rest = np.arange(len(nodes)) != b
+        between, sums, sizes = between[rest][:, rest], sums[rest], sizes[rest]
         nodes[a] = new_node
         del nodes[b]
     return by_resolution(merges)
@@ -103,19 +98,19 @@ def by_resolution(merges: list[tuple[int, int, float, float]]) -> pd.DataFrame:
     That is its cut over its threshold, or its parent's resolution if that is higher: a cluster
     cannot come apart before the one that holds it has.
     """
-    columns = {"left": int, "right": int, "cut": float, "allowed": float}
-    tree = pd.DataFrame(merges, columns=list(columns)).astype(columns)
-    n_fragments = len(tree) + 1
-    children = tree[["left", "right"]].to_numpy()
-    resolution = np.concatenate([np.zeros(n_fragments), tree["cut"] / tree["allowed"]])
-    for merge in reversed(range(len(tree))):
+    table = np.array(merges, float).reshape(-1, 4)
+    children, cuts, allowed = table[:, :2].astype(int), table[:, 2], table[:, 3]
+    n_fragments = len(merges) + 1
+    resolution = np.concatenate([np.zeros(n_fragments), cuts / allowed])
+    for merge in reversed(range(len(merges))):
         pair = children[merge]
         resolution[pair] = np.maximum(resolution[pair], resolution[n_fragments + merge])
-    tree["resolution"] = resolution[n_fragments:]
 
     order = np.argsort(-resolution[n_fragments:], kind="stable")
     renumbered = np.concatenate([np.arange(n_fragments), n_fragments + np.argsort(order)])
-    tree[["left", "right"]] = renumbered[children]
+    left, right = renumbered[children].T
+    columns = {"left": left, "right": right, "cut": cuts, "allowed": allowed}
+    tree = pd.DataFrame(columns | {"resolution": resolution[n_fragments:]})
     return tree.iloc[order].reset_index(drop=True)
 
 
@@ -129,20 +124,8 @@ def level(tree: pd.DataFrame, n_clusters: int) -> np.ndarray:
     n_fragments = len(tree) + 1
     top = np.arange(n_fragments)  # the highest node above each fragment so far
     for merge, pair in enumerate(tree[["left", "right"]].to_numpy()[: n_fragments - n_clusters]):
-        top[np.isin(top, pair)] = n_fragments + merge
+        top[(top == pair[0]) | (top == pair[1])] = n_fragments + merge
     return np.unique(top, return_inverse=True)[1]
-
-
-def below(tree: pd.DataFrame, node: int) -> list[int]:
-    """The fragments under a node."""
-    n_fragments, children = len(tree) + 1, tree[["left", "right"]].to_numpy()
-    found, waiting = [], [node]
-    while waiting:
-        if (node := waiting.pop()) < n_fragments:
-            found.append(node)
-        else:
-            waiting.extend(children[node - n_fragments])
-    return found
 
 
 def evidence(tree: pd.DataFrame, resolution: float = 1) -> pd.DataFrame:
@@ -169,7 +152,7 @@ def runners_up(table: pd.DataFrame, n_clusters: int) -> np.ndarray:
     """Up to three other numbers of clusters, from half to twice as many, that last longest."""
     near = table["clusters"].between(n_clusters / 2, 2 * n_clusters)
     others = table[near & (table["clusters"] != n_clusters)]
-    return others.nlargest(3, "jump")["clusters"].to_numpy()
+    return others["clusters"].to_numpy()[np.argsort(-others["jump"].to_numpy(), kind="stable")[:3]]
 
 
 def describe(tree: pd.DataFrame, n_clusters: int, resolution: float) -> dict[str, object]:

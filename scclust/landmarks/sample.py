@@ -35,7 +35,7 @@ class Sample:
     @cached_property
     def views(self) -> list[np.ndarray]:
         """The sample in those views."""
-        return self.project(self.values)
+        return self.project.fitted
 
     @cached_property
     def corrected(self) -> list[np.ndarray] | None:

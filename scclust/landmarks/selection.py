@@ -24,7 +24,7 @@ def select_landmarks(cells: Cells, count: int, random_state: int = 0) -> np.ndar
     at_random, others = shuffled[: count - n_spare], np.sort(shuffled[count - n_spare :])
 
     views = fit_views(pilot, cells.scale)
-    scores = outliers.outlier_scores(embed(cells, others, views), np.hstack(views(pilot)))
+    scores = outliers.outlier_scores(embed(cells, others, views), np.hstack(views.fitted))
     n_candidates = np.clip(len(others) // 10, n_spare, 2 * count)
     candidates = others[outliers.worst_outliers(scores, cells.n_detected[others], n_candidates)]
 

@@ -3,7 +3,11 @@
 import numpy as np
 from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import connected_components
-from sklearn.neighbors import NearestNeighbors
+
+from .threads import in_threads
+
+QUERY_BLOCK = 128  # their distances to all points stay in the processor's cache
+GROUP = 16
 
 
 def nearest_neighbours(
@@ -15,9 +19,43 @@ def nearest_neighbours(
     list by index, so an identical cell counts as a neighbour. ``k`` is capped at what there is.
     """
     k = min(k, len(points) - (queries is None))
-    search = NearestNeighbors(n_neighbors=k, algorithm="brute", metric="sqeuclidean").fit(points)
-    squared_distances, neighbours = search.kneighbors(queries)
-    return neighbours, squared_distances.astype(float)
+    centre = points.mean(axis=0)  # far from the origin, the products below would lose digits
+    asked = points if queries is None else queries
+    # ‖q − p‖² = ‖q‖² + (q, 1)·(−2p, ‖p‖²), so one matrix product ranks all points.
+    right = np.column_stack([-2 * (points - centre), ((points - centre) ** 2).sum(axis=1)]).T.copy()
+
+    def search(start: int) -> tuple[np.ndarray, np.ndarray]:
+        block = asked[start : start + QUERY_BLOCK] - centre
+        scores = np.column_stack([block, np.ones_like(block[:, 0])]) @ right
+        if queries is None:
+            np.fill_diagonal(scores[:, start:], np.inf)
+        columns, lowest = _lowest(scores, k)
+        return columns, np.maximum(lowest + (block**2).sum(axis=1, keepdims=True), 0)
+
+    found = in_threads(search, range(0, len(asked), QUERY_BLOCK))
+    return np.vstack([part[0] for part in found]), np.vstack(
+        [part[1] for part in found], dtype=float
+    )
+
+
+def _lowest(scores: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """The columns of the k lowest scores in each row, lowest first, and those scores.
+
+    Taking minima is far quicker than sorting. So the columns are dealt into groups, and only the k
+    groups with the lowest minima, which must hold the answer, are searched.
+    """
+    n_rows, n_columns = scores.shape
+    rows, n_groups = np.arange(n_rows)[:, None], n_columns // GROUP
+    columns = np.broadcast_to(np.arange(n_columns), scores.shape)
+    if n_groups > 4 * k:
+        minima = scores[:, : GROUP * n_groups].reshape(n_rows, GROUP, n_groups).min(axis=1)
+        best = np.argpartition(minima, k - 1, axis=1)[:, :k, None]
+        members = (best + n_groups * np.arange(GROUP)).reshape(n_rows, -1)
+        columns = np.hstack([members, columns[:, GROUP * n_groups :]])  # and those left over
+        scores = scores.take(columns + rows * n_columns)
+    kept = np.argpartition(scores, k - 1, axis=1)[:, :k]
+    kept = kept[rows, np.argsort(scores[rows, kept], axis=1, kind="stable")]
+    return columns[rows, kept], scores[rows, kept]
 
 
 def edge_graph(
@@ -82,22 +120,33 @@ def membership(labels: np.ndarray) -> csr_matrix:
 
 def majority(graph: csr_matrix, labels: np.ndarray) -> np.ndarray:
     """For each row, the label that holds most of its edge weight. ``labels`` are the columns'."""
-    return np.ravel((graph @ membership(labels)).argmax(axis=1))
+    return _heaviest(graph @ membership(labels))
 
 
-def _within(graph: csr_matrix, column_labels: np.ndarray, row_labels: np.ndarray) -> csr_matrix:
+def _heaviest(graph: csr_matrix) -> np.ndarray:
+    """The first column with each row's largest entry. SciPy's argmax would loop in Python."""
+    edges = graph.tocoo()
+    is_largest = edges.data == graph.max(axis=1).toarray()[edges.row, 0]
+    columns = np.full(graph.shape[0], graph.shape[1] - 1)
+    np.minimum.at(columns, edges.row[is_largest], edges.col[is_largest].astype(int))
+    return columns
+
+
+def within(graph: csr_matrix, column_labels: np.ndarray, row_labels: np.ndarray) -> csr_matrix:
+    """Only the edges whose two ends have the same label."""
     same = column_labels[graph.indices] == np.repeat(row_labels, np.diff(graph.indptr))
-    return csr_matrix((graph.data * same, graph.indices, graph.indptr), graph.shape)
+    starts = np.concatenate([[0], same.cumsum()])[graph.indptr]
+    return csr_matrix((graph.data[same], graph.indices[same], starts), graph.shape)
 
 
 def nearest_with_same_label(
     graph: csr_matrix, column_labels: np.ndarray, row_labels: np.ndarray
 ) -> np.ndarray:
     """For each row, the column with its heaviest edge among those that share its label."""
-    return np.ravel(_within(graph, column_labels, row_labels).argmax(axis=1))
+    return _heaviest(within(graph, column_labels, row_labels))
 
 
 def label_confidence(graph: csr_matrix, labels: np.ndarray) -> np.ndarray:
     """The share of each cell's edge weight that stays in its cluster; NaN if it has no edge."""
-    inside, total = (np.ravel(part.sum(axis=1)) for part in (_within(graph, labels, labels), graph))
+    inside, total = (np.ravel(part.sum(axis=1)) for part in (within(graph, labels, labels), graph))
     return inside / np.where(total > 0, total, np.nan)

@@ -8,14 +8,28 @@ import igraph
 import numpy as np
 from scipy.sparse import csr_matrix, triu
 
+from .graphs import within
 
-def communities(graph: csr_matrix, resolution: float, generator: random.Random) -> np.ndarray:
-    """Leiden on a symmetric graph, without the seconds that importing scanpy takes."""
+
+def communities(
+    graph: csr_matrix, resolution: float, random_state: int = 0, groups: np.ndarray | None = None
+) -> np.ndarray:
+    """Leiden on a symmetric graph, without the seconds that importing scanpy takes.
+
+    Given ``groups``, each is cut as a graph of its own. Modularity is then the constant Potts
+    model, in which a cell weighs its degree over the root of its group's volume.
+    """
+    groups = np.zeros(graph.shape[0], int) if groups is None else groups
+    graph = within(graph, groups, groups)
+    degrees = np.ravel(graph.sum(axis=1))
+    weights = degrees / np.sqrt(np.bincount(groups, degrees)[groups] + np.finfo(float).eps)
     edges = triu(graph).tocoo()
-    network = igraph.Graph(graph.shape[0], np.column_stack([edges.row, edges.col]).tolist())
-    igraph.set_random_number_generator(generator)
+    network = igraph.Graph(len(groups), zip(edges.row.tolist(), edges.col.tolist(), strict=True))
+    igraph.set_random_number_generator(random.Random(int(random_state)))
     try:
-        found = network.community_leiden("modularity", edges.data, resolution, n_iterations=2)
+        found = network.community_leiden(
+            "CPM", edges.data.tolist(), resolution, n_iterations=2, node_weights=weights.tolist()
+        )
     finally:
         igraph.set_random_number_generator(random)  # igraph's default
     return np.array(found.membership)

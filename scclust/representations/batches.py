@@ -1,7 +1,5 @@
 """Batch correction: Harmony, on each view, and only where batches do differ."""
 
-import random
-
 import numpy as np
 import pandas as pd
 from sklearn.preprocessing import normalize
@@ -62,7 +60,7 @@ def shifted(views: list[np.ndarray], batch: np.ndarray) -> list[np.ndarray]:
     """
     moved = [view - group_means(view, batch) for view in views]
     between_batches = group_means(np.hstack(views), batch).var(axis=0).sum()
-    clusters = communities(fused_graph(moved), 0.5, random.Random(0))
+    clusters = communities(fused_graph(moved), resolution=0.5)
     between_clusters = group_means(np.hstack(moved), clusters).var(axis=0).sum()
     return moved if between_clusters > LEAST_LEFT * between_batches else views
 

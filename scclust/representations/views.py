@@ -13,6 +13,7 @@ from sklearn.utils.sparsefuncs import inplace_row_scale, mean_variance_axis
 from ..maths.features import Matrix, fit_pca
 from ..maths.graphs import adaptive_graph, symmetrise
 from ..maths.outliers import worst_outliers
+from ..maths.threads import in_threads
 from .counts import find_recovery
 
 VIEWS = ("residuals", "logs")
@@ -56,7 +57,11 @@ def pearson_residuals(
 ) -> np.ndarray:
     """(x − μ) / √(μ + μ²/θ), where μ is the cell's total times the gene's share of all counts."""
     expected = np.outer(totals, shares)
-    return (counts - expected) / np.sqrt(expected * (1 + expected / theta))
+    variance = expected / theta + 1
+    variance *= expected
+    residuals = np.subtract(counts, expected, out=expected)  # large tables are slow to allocate
+    residuals /= np.sqrt(variance, out=variance)
+    return residuals
 
 
 def depth_trends(abundance: np.ndarray, n_trends: int) -> np.ndarray:
@@ -74,7 +79,12 @@ def principal_axes(centred: np.ndarray, excluded: np.ndarray, n_components: int)
     """(genes, components): the principal axes at right angles to the ``excluded`` ones."""
     n, n_genes = centred.shape
     n_components = max(min(n_components, n - 1, n_genes - excluded.shape[1]), 1)
-    scatter = (centred.T @ centred).astype(float)
+    excluded = excluded.astype(centred.dtype)
+    if n < n_genes:  # the cells × cells matrix is the smaller, and has the same eigenvalues
+        rest = centred - (centred @ excluded) @ excluded.T
+        _, vectors = eigh(rest @ rest.T, subset_by_index=(n - n_components, n - 1))
+        return np.linalg.qr(rest.T @ vectors[:, ::-1])[0].astype(np.float32)
+    scatter = centred.T @ centred
     scatter -= excluded @ (excluded.T @ scatter)
     scatter -= (scatter @ excluded) @ excluded.T
     _, axes = eigh(scatter, subset_by_index=(n_genes - n_components, n_genes - 1))
@@ -101,7 +111,7 @@ def choose_axes(
 
 
 class CountViews:
-    """Learns genes and axes from some cells; then places those cells, or any others, in each view.
+    """Learns genes and axes from some cells, whose views are ``fitted``; then places any others.
 
     One view is of Pearson residuals and the other of scaled log values. In both, only a cell's
     direction from the mean is kept, since its distance from the mean grows with its depth.
@@ -123,27 +133,35 @@ class CountViews:
         self.spread = np.sqrt(np.maximum(variance, 1e-12))
 
         trends = depth_trends(self.mean, recipe.n_trends)
-        self.centres, self.axes = [], []
-        for name in names:
+
+        def learn(name: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
             table = self.table(name, counts, totals)
-            self.centres.append(table.mean(axis=0))
-            table -= self.centres[-1]
-            self.axes.append(choose_axes(table, trends, totals, recipe))
+            centre = table.mean(axis=0)
+            table -= centre
+            axes = choose_axes(table, trends, totals, recipe)
+            return centre, axes, normalize(table @ axes)
+
+        self.centres, self.axes, self.fitted = map(
+            list, zip(*in_threads(learn, names), strict=True)
+        )
 
     def table(self, name: str, counts: csr_matrix, totals: np.ndarray) -> np.ndarray:
         """Cells × chosen genes: what the view ``name`` takes its components from."""
         if name == "residuals":
             residuals = pearson_residuals(counts.toarray(), totals, self.shares, self.recipe.theta)
             return residuals.clip(-self.clip, self.clip, out=residuals)
-        z = (scaled_logs(counts, totals, self.total).toarray() - self.mean) / self.spread
+        z = scaled_logs(counts, totals, self.total).toarray()
+        z -= self.mean
+        z /= self.spread
         return z.clip(-self.recipe.largest_z, self.recipe.largest_z, out=z)
 
     def __call__(self, values: csr_matrix) -> list[np.ndarray]:
         counts = self.recover(values)
         totals, counts = np.ravel(counts.sum(axis=1)), counts[:, self.genes]
+        tables = in_threads(lambda name: self.table(name, counts, totals), self.names)
         return [
-            normalize((self.table(name, counts, totals) - centre) @ axes)
-            for name, centre, axes in zip(self.names, self.centres, self.axes, strict=True)
+            normalize(table @ axes - centre @ axes)
+            for table, centre, axes in zip(tables, self.centres, self.axes, strict=True)
         ]
 
 
@@ -152,6 +170,7 @@ class SingleView:
 
     def __init__(self, values: np.ndarray, scale: str, recipe: Recipe):
         self.pca = fit_pca(values, recipe.n_components) if scale == "scaled" else None
+        self.fitted = self(values)
 
     def __call__(self, values: np.ndarray) -> list[np.ndarray]:
         return [normalize(self.pca.transform(values)) if self.pca else values]

@@ -21,7 +21,14 @@ def test_the_tree_by_hand():
     # With no tolerance, a merge is undone at the resolution where it stops raising modularity.
     assert_allclose(merges["resolution"], [0.5 * 7.2 / (2.5 * 2.6), 0.1 * 7.2 / (5.1 * 2.1)])
     assert [tree.count_at(merges, resolution) for resolution in (0.05, 0.3, 1)] == [1, 2, 3]
-    assert sorted(tree.below(merges, 3)) == [0, 1]
+
+
+def test_the_evidence_by_hand():
+    """One cluster lasts from resolution 0 to 0.5, two until 2, and three from there on."""
+    table = tree.evidence(tree.by_resolution([(0, 1, 0.8, 0.4), (3, 2, 0.1, 0.2)]))
+    assert_allclose(table["leak"], [0, 0.1, 0.8])
+    assert_allclose(table["resolution"], [0, 0.5, 2])
+    assert_allclose(table["jump"], [(0.5 + 0.5) / 0.5, (2 + 0.5) / (0.5 + 0.5), 1])
 
 
 def test_small_pairs_are_allowed_the_surface_and_large_ones_a_share_of_chance():
@@ -42,8 +49,10 @@ def test_levels_are_scipys():
     merges = tree.grow(
         csr_matrix(weights + weights.T), np.arange(12), np.zeros((12, 1)), tree.Threshold(3)
     )
-    sizes = [len(tree.below(merges, 12 + merge)) for merge in range(11)]
-    linkage = np.column_stack([merges["left"], merges["right"], np.arange(11.0), sizes])
+    sizes = [1] * 12
+    for left, right in zip(merges["left"], merges["right"], strict=True):
+        sizes.append(sizes[left] + sizes[right])
+    linkage = np.column_stack([merges["left"], merges["right"], np.arange(11.0), sizes[12:]])
     for n_clusters in range(1, 12):
         assert ari(tree.level(merges, n_clusters), cut_tree(linkage, n_clusters)[:, 0]) == 1
 
