@@ -94,6 +94,8 @@ RULES = {
     "true_k": SWITCH,
     # Markers
     "n_genes": whole(1) | NONE,
+    "against": CHECKED_WITH_OBS,
+    "modalities": NAMES | NONE,
     # The recommended method
     "resolution": POSITIVE,
     "tolerance": NOT_NEGATIVE,

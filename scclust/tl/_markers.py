@@ -1,27 +1,30 @@
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 from anndata import AnnData
 from scipy.sparse import csr_matrix
 
-from .. import keywords
-from ..cells import Cells, check_cells, genes, selection
-from ..cells.blocks import BLOCK_CELLS
-from ..maths.features import log_values
+from .. import keywords, ownership
+from ..cells import check_cells, genes, selection
+from ..cells.assay import find_assay
+from ..maths.contrasts import STATISTICS, contrast, group_sums
+from ..representations.modalities import centred_log_ratio
 
-SHARE_OFFSET = 0.1  # lets the effect size rank genes that every cell expresses
-LEAST_VARIANCE = 1e-4  # keeps the effect size finite for a gene that is constant on both sides
-STATISTICS = ["score", "cohens_d", "log_fold_change", "share_inside", "share_outside"]
+COLUMNS = ["cluster", "gene", "symbol", *STATISTICS, "modality"]
 
 
 def markers(
     adata: AnnData,
     key: str = "cluster",
     *,
+    against: str | Sequence[str] | None = None,
     n_genes: int | None = 25,
+    modalities: Sequence[str] | None = None,
     layer: str | None = None,
     scale: str = "auto",
 ) -> pd.DataFrame:
-    """The genes that best tell each cluster from all other labelled cells.
+    """The genes that best tell each cluster from all other labelled cells, or from some of them.
 
     There are no p-values, because clusters that were made from these genes differ in them even
     in pure noise.
@@ -32,81 +35,73 @@ def markers(
         Cells × genes. It is not changed.
     key
         The column of ``obs`` with the labels. Cells with no label are left out.
+    against
+        A cluster, or a list of them, with which each of the other clusters is compared.
     n_genes
         The most genes to list for each cluster, or None for no limit. Only genes that are higher
         inside the cluster are listed, so a single cluster has none.
+    modalities
+        With ``["protein"]``, the tags of ``obsm["protein"]`` follow each cluster's genes, compared
+        by their centred log ratios. That is the default if the clusters were made with them.
     layer
         A layer, or ``"raw"``, to read in place of ``X``.
     scale
         What the values are, as for :func:`cluster`. Counts and normalised values are scaled to
-        10,000 for each cell, and log(1 + x) is taken.
+        10,000 for each cell, and log(1 + x) is taken. Log values are taken for natural logarithms.
 
     Returns
     -------
     A table with the best genes first in each cluster, and these columns:
 
-    ``cluster``, ``gene``, ``symbol``
-        The label, the gene's row name in ``var``, and its symbol (or the row name again).
-    ``log_fold_change``
-        The mean log value inside the cluster, minus the mean outside.
-    ``cohens_d``
-        That difference, divided by the root of the mean of the two variances.
+    ``cluster``, ``gene``, ``symbol``, ``modality``
+        The label, the gene's row name in ``var``, its symbol, and ``"rna"`` or ``"protein"``.
+    ``log_fold_change``, ``cohens_d``
+        The mean log value inside the cluster minus the mean outside; and that difference, divided
+        by the root of the mean of the two variances.
+    ``log2_fold_change``
+        log₂ of the ratio of the two means, taken before logarithms: Seurat 5's ``avg_log2FC``.
     ``share_inside``, ``share_outside``
-        The share of cells in which the gene is detected. NaN for scaled values.
+        The share of cells in which the gene is detected. These and the log₂ fold change are NaN
+        for scaled values and for proteins.
     ``score``
-        ``cohens_d × (0.1 + max(share_inside − share_outside, 0))``. A gene that every cell
-        expresses, such as a ribosomal one, thus ranks below one that is switched on.
+        ``cohens_d × (max(share_inside − share_outside, 0) + 0.1 × log_fold_change²)``. A gene that
+        is detected everywhere ranks high if its level differs greatly, as insulin's does.
 
     Examples
     --------
     >>> import scclust
     >>> adata = scclust.toys.three_types()  # genes 10 to 19 mark type B
-    >>> table = scclust.tl.markers(adata, "cell_type", n_genes=3)
+    >>> table = scclust.tl.markers(adata, "cell_type", against="A", n_genes=3)
     >>> table.query("cluster == 'B'")["gene"].str.fullmatch("gene1.").tolist()
     [True, True, True]
     """
     keywords.check(**locals())
-    cells = check_cells(adata, scale, layer)
     labels = pd.Categorical(selection.column(adata, "key", key)).remove_unused_categories()
-    if len(labels.categories) < 2:
-        return pd.DataFrame(columns=["cluster", "gene", "symbol", *STATISTICS])
+    named = [] if against is None else [str(name) for name in np.atleast_1d(against)]
+    if unknown := sorted(set(named) - set(labels.categories.astype(str))):
+        raise ValueError(f"against: obs[{key!r}] has no cluster {unknown[0]!r}.")
+    if set(modalities or ()) - {"protein"} or (modalities and "protein" not in adata.obsm):
+        raise ValueError("modalities: markers are listed only for a table in obsm['protein'].")
+    used = ownership.earlier_run(adata, key).get("settings", {}).get("modalities", [])
 
-    sums, sizes = _sums(cells, labels), labels.value_counts().to_numpy()
-    every, symbols, tables = sums.sum(axis=0), genes.symbols(cells.genes), []
-    for cluster, own, size in zip(labels.categories, sums, sizes, strict=True):
-        table = _contrast(own / size, (every - own) / (sizes.sum() - size))
-        if cells.scale == "scaled":  # a zero no longer means that a gene was not detected
-            table[["share_inside", "share_outside"]] = np.nan
-        gap = np.fmax(table["share_inside"] - table["share_outside"], 0)
-        table["score"] = table["cohens_d"] * (SHARE_OFFSET + gap)
-        table = table.assign(cluster=cluster, gene=cells.genes.index, symbol=symbols)
-        ranked = table[table["score"] > 1e-9].sort_values("score", ascending=False, kind="stable")
-        tables.append(ranked.iloc[:n_genes][["cluster", "gene", "symbol", *STATISTICS]])
-    return pd.concat(tables, ignore_index=True)
+    cells, n_clusters = check_cells(adata, scale, layer), len(labels.categories)
+    measured = {"rna": (group_sums(cells.rows, labels.codes, cells.scale, n_clusters), cells.genes)}
+    if "protein" in adata.obsm and (modalities or "protein" in used):
+        assay = find_assay(adata, None, "protein", verbose=False)
+        tags = np.nan_to_num(csr_matrix(assay.source).toarray())
+        codes, ratios = np.where(tags.any(axis=1), labels.codes, -1), centred_log_ratio(tags)
+        sums = group_sums(lambda rows: ratios[rows], codes, "scaled", n_clusters)
+        measured["protein"] = sums, assay.genes
 
-
-def _sums(cells: Cells, labels: pd.Categorical) -> np.ndarray:
-    """(clusters, 3, genes): the sums of log values, of their squares, and of detections."""
-    labelled, n_clusters = np.flatnonzero(labels.codes >= 0), len(labels.categories)
-    sums = np.zeros((n_clusters, 3, len(cells.genes)))
-    for block in np.split(labelled, range(BLOCK_CELLS, len(labelled), BLOCK_CELLS)):
-        values = log_values(csr_matrix(cells.rows(block), dtype=float), cells.scale, 1e4)
-        entries = (np.ones(len(block)), (labels.codes[block], np.arange(len(block))))
-        members = csr_matrix(entries, (n_clusters, len(block)))
-        for moment, term in enumerate((values, values.power(2), values > 0)):
-            sums[:, moment] += (members @ term).toarray()
-    return sums
-
-
-def _contrast(inside: np.ndarray, outside: np.ndarray) -> pd.DataFrame:
-    """Each gene's effect sizes, from its mean, mean square and share of detections on each side."""
-    variance = np.mean([square - mean**2 for mean, square, _ in (inside, outside)], axis=0)
-    difference = inside[0] - outside[0]
-    return pd.DataFrame(
-        {
-            "cohens_d": difference / np.sqrt(np.maximum(variance, LEAST_VARIANCE)),
-            "log_fold_change": difference,
-            "share_inside": inside[2],
-            "share_outside": outside[2],
-        }
-    )
+    tables: dict[tuple, pd.DataFrame] = {}
+    is_reference = labels.categories.astype(str).isin(named)
+    for modality, (sums, var) in measured.items():
+        names = pd.DataFrame(
+            {"gene": var.index, "symbol": genes.symbols(var), "modality": modality}
+        )
+        reference = (sums[is_reference] if named else sums).sum(axis=0)
+        for code in np.flatnonzero(~is_reference):
+            found = contrast(sums[code], reference if named else reference - sums[code], n_genes)
+            tables[code, len(tables)] = found.join(names).assign(cluster=labels.categories[code])
+    in_order = [tables[place] for place in sorted(tables)] or [pd.DataFrame(columns=COLUMNS)]
+    return pd.concat(in_order, ignore_index=True)[COLUMNS]
