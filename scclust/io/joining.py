@@ -9,7 +9,7 @@ from scipy.sparse import issparse
 
 from .. import memory
 from ..cells import genes
-from . import h5ad, names
+from . import h5ad, modalities, names
 
 LEAST_SHARED = 0.1  # files with less in common name their genes differently, or are two species
 
@@ -37,6 +37,8 @@ def join(parts: dict[str, AnnData], notes: list[str]) -> tuple[AnnData, pd.DataF
         part.uns = {key: part.uns[key] for key in part.uns if key.endswith("_names")}
     joined = anndata.concat(parts.values(), uns_merge="same")
     joined.var, joined.obs = var, obs
+    for name, column in parts[first].raw.var.items() if joined.raw else ():
+        joined.raw.var[name] = column
     lacking = [", ".join(absent.columns[row]) for row in absent.to_numpy()]
     return joined, pd.DataFrame({"gene": absent.index, "missing_from": lacking})
 
@@ -60,7 +62,7 @@ def _match_obsm(parts: list[AnnData], notes: list[str]) -> None:
         elif len(columns) > 1 or len({np.shape(block)[1:] for block in blocks}) > 1:
             notes.append(f"Left out obsm[{key!r}]: not all files have it, with the same features")
             continue
-        if key not in ("protein", "atac") and not issparse(blocks[0]):
+        if key not in modalities.OFFERED and not issparse(blocks[0]):
             # Nothing in an embedding shows whether one model made it for all files.
             key += "_by_file"
             notes.append(f"Use obsm[{key!r}] only if one model embedded all the files together")

@@ -17,6 +17,7 @@ from . import h5ad
 #: Each modality's names, as a type of feature or as a part of an ``.h5mu`` file.
 RNA, ATAC = ("rna", "gex", "gene expression"), ("atac", "peaks")
 PROTEIN = ("protein", "proteins", "prot", "adt", "cite", "antibody capture")
+OFFERED = ("protein", "atac")
 
 
 def separate(adata: AnnData, notes: list[str]) -> AnnData:
@@ -65,12 +66,11 @@ def read_h5mu(file: h5py.File, notes: list[str]) -> AnnData:
 
 def _keep(adata: AnnData, kind: str, values: csr_matrix, names: pd.Index, notes: list[str]) -> None:
     modality = "protein" if kind.lower() in PROTEIN else "atac" if kind.lower() in ATAC else None
-    is_free = modality and modality not in adata.obsm
-    key = modality if is_free else re.sub(r"\W+", "_", f"{kind.lower()} features")
+    other = re.sub(r"\W+", "_", f"{kind.lower()} features")
+    key = modality if modality and modality not in adata.obsm else other
     if modality == "protein":
         columns = make_index_unique(names.astype(str)).rename(None)
         adata.obsm[key] = pd.DataFrame(values.toarray(), adata.obs_names, columns)
     else:
         adata.obsm[key], adata.uns[f"{key}_names"] = values, names.to_numpy(object)
-    use = f", used only with --modality {key}" * bool(is_free)
-    notes.append(f"{len(names):,} features of type {kind!r} are in obsm[{key!r}]{use}")
+    notes.append(f"{len(names):,} features of type {kind!r} are in obsm[{key!r}]")

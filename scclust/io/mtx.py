@@ -126,7 +126,7 @@ def _words(name: str | Path) -> Counter[str]:
 
 def _hint(file: Path, matrix: Path) -> str | None:
     own = " ".join(_words(file.name) - _words(matrix.name))
-    return next((word for word in WORDS if word in own), None)
+    return next((kind for word, kind in WORDS.items() if word in own), None)
 
 
 def _beside(matrix: Path, length: int) -> list[Path]:
@@ -136,20 +136,12 @@ def _beside(matrix: Path, length: int) -> list[Path]:
         return (_words(file.name) & _words(other.name)).total()
 
     others = _matrices(matrix.parent)
-    found = [
-        file
-        for file in sorted(matrix.parent.iterdir())
-        if LIST.fullmatch(file.name)
-        and file.stat().st_size < 2000 * length
-        and all(likeness(file, matrix) >= likeness(file, other) for other in others)
-    ]
-    hinted = [file for file in found if _hint(file, matrix)]
-    if len({WORDS[str(_hint(file, matrix))] for file in hinted}) == 2:
-        found = hinted
-    order = [*WORDS, None]
-    return sorted(
-        found, key=lambda f: (order.index(_hint(f, matrix)), -likeness(f, matrix), len(f.name))
-    )
+    lists = [file for file in sorted(matrix.parent.iterdir()) if LIST.fullmatch(file.name)]
+    small = [file for file in lists if file.stat().st_size < 2000 * length]
+    found = [f for f in small if all(likeness(f, matrix) >= likeness(f, other) for other in others)]
+    if {"cells", "genes"} <= {_hint(file, matrix) for file in found}:
+        found = [file for file in found if _hint(file, matrix)]
+    return sorted(found, key=lambda f: ("barcode" not in f.name, -likeness(f, matrix), len(f.name)))
 
 
 def _read_list(file: Path) -> list[text.Row]:
@@ -163,7 +155,7 @@ def _read_list(file: Path) -> list[text.Row]:
 def _kind(file: Path, matrix: Path, rows: list[text.Row]) -> str | None:
     """Whether a file lists cells or genes, from its name or else from the names in it."""
     if hint := _hint(file, matrix):
-        return WORDS[hint]
+        return hint
     if rows[:1] and rows[0][:2] == ["cell", "cluster"]:
         return "labels"  # an earlier output
     entries = [field for row in rows for field in row[:2]]

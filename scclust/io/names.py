@@ -88,8 +88,13 @@ def without_row_numbers(table: pd.DataFrame) -> pd.DataFrame:
     numbered = table.iloc[:, 0].str.fullmatch(r"0|[1-9]\d*").all()
     heading = str(table.columns[1])
     named = GENE_HEADING.fullmatch(heading) or CELL_HEADING.fullmatch(heading)
-    names_follow = is_distinct(table.iloc[:, 1]) and (named or not ANNOTATION.fullmatch(heading))
+    names_follow = is_distinct(table.iloc[:, 1]) and (named or _is_words(table.iloc[:, 1]))
     return table.iloc[:, 1:] if numbered and names_follow else table
+
+
+def _is_words(column: pd.Series) -> bool:
+    is_numbers = pd.to_numeric(column, errors="coerce").notna().mean() > 0.5
+    return not (is_numbers or ANNOTATION.fullmatch(str(column.name)))
 
 
 def _var(genes: pd.DataFrame) -> pd.DataFrame:
@@ -97,7 +102,7 @@ def _var(genes: pd.DataFrame) -> pd.DataFrame:
     genes = genes.loc[:, ~genes.columns.duplicated()]
     distinct = [c for c in genes if is_distinct(genes[c])]
     coded = [c for c in distinct if mostly(IDENTIFIER, genes[c])]
-    worded = [c for c in distinct if c not in coded and not ANNOTATION.fullmatch(str(c))]
+    worded = [c for c in distinct if c not in coded and _is_words(genes[c])]
     coded = [c for c in coded if not genes[c].str.isdigit().all()]
     headed = [c for c in genes if SYMBOL_HEADING.fullmatch(str(c))]
     second = [c for c in worded if c == 1]  # where 10x has its symbols

@@ -3,7 +3,6 @@
 import os
 import warnings
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
 import h5py
@@ -68,11 +67,11 @@ def read(
         raise ValueError(f"genes_in must be 'rows' or 'columns', not {genes_in!r}.")
     annotation = [annotation] if isinstance(annotation, str) else annotation
     samples = mtx.by_sample(as_paths(path))
-    several, say = len(samples) > 1, partial(print, flush=True) if verbose else lambda line: None
-    parts, records, notes = {}, [], list[str]()
+    several, parts, records = len(samples) > 1, {}, []
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".*names are not unique")
         for name, paths in zip(_short_names([s[0] for s in samples]), samples, strict=True):
+            notes: list[str] = []
             try:
                 adata = _read_one(paths, genes_in, annotation, backed and not several, notes)
                 adata = parts[name] = modalities.separate(adata, notes)
@@ -81,16 +80,20 @@ def read(
                 raise
             except Exception as error:  # each reader, and each decompressor, has errors of its own
                 raise ValueError(f"Cannot read {paths[0]}. {str(error).strip()}") from error
-            n_genes, said, notes = int(is_gene(adata.var).sum()), "; ".join(notes), []
+            offered = [key for key in modalities.OFFERED if key in adata.obsm]
+            notes += [f"obsm[{key!r}] is used only with --modality {key}" for key in offered]
+            n_genes, said = int(is_gene(adata.var).sum()), "; ".join(notes)
             records.append(dict(file=name, cells=adata.n_obs, genes=n_genes, notes=said, **scale))
-            source = f" from {name}" * several + f" ({said})" * bool(said)
-            say(f"Read {adata.n_obs:,} cells × {n_genes:,} genes{source}")
+            if verbose:
+                source = (f" from {name}" if several else "") + (f" ({said})" if said else "")
+                print(f"Read {adata.n_obs:,} cells × {n_genes:,} genes{source}", flush=True)
         record = {"files": pd.DataFrame(records)}
         if several:
+            notes = _mixed_scales(record["files"])
             adata, left_out = joining.join(parts, notes)
             record |= {"genes_left_out": left_out} if len(left_out) else {}
-            notes += filter(None, [_mixed_scales(record["files"])])
-            say("\n".join([f"Joined {adata.n_obs:,} cells × {adata.n_vars:,} genes", *notes]))
+            if verbose:
+                print(f"Joined {adata.n_obs:,} cells × {adata.n_vars:,} genes", *notes, sep="\n")
     adata.uns.setdefault(RECORD, record)
     return adata
 
@@ -125,18 +128,18 @@ def batch_column(
     """
     files = adata.uns.get(RECORD, {}).get("files", pd.DataFrame())
     if layer is None and scale == "auto" and _mixed_scales(files):
-        raise ValueError(_mixed_scales(files))
+        raise ValueError(*_mixed_scales(files))
     if given is not None and given not in adata.obs:
         columns = names.listed(adata.obs, 20) or "none"
         raise ValueError(f"There is no column {given!r} for the batch. The columns are: {columns}.")
     return given or ("file" if len(files) > 1 and "file" in adata.obs else None)
 
 
-def _mixed_scales(files: pd.DataFrame) -> str | None:
+def _mixed_scales(files: pd.DataFrame) -> list[str]:
     if len(set(files.get("values", []))) < 2:
-        return None
+        return []
     scales = ", ".join(files["file"].astype(str) + " has " + files["values"].astype(str))
-    return f"The files seem to differ in scale: {scales}. If not, name it with --scale, or scale=."
+    return [f"The files seem to differ in scale: {scales}. If not, give --scale, or scale=."]
 
 
 def _read_one(

@@ -163,7 +163,8 @@ def _sort_columns(header: Row, rows: list[Row], is_named: Callable) -> Layout:
     first, last = min(labels + values), max(labels + values)
     headings = (names.GENE_HEADING, names.CELL_HEADING)
     named = [any(p.fullmatch(header[c]) for p in headings) for c in (first, last)]
-    if first in values and last in labels and header[first] and named == [False, True]:
+    is_numbers = first in values or is_named(header[first])
+    if is_numbers and last in labels and header[first] and named == [False, True]:
         labels = [last, *labels[:-1]]
     elif first in values:  # names may be numbers
         labels.insert(0, values.pop(0))

@@ -18,18 +18,11 @@ ENDINGS = (".csv", ".csv.gz", ".tsv", ".tsv.gz", ".h5ad")
 
 
 def write(adata: AnnData, path: str | os.PathLike, key: str | None = None) -> None:
-    """Save the labels as a table, or all of ``adata`` as ``.h5ad``.
+    """Save the labels as a ``.csv`` or ``.tsv`` table, or all of ``adata`` as ``.h5ad``.
 
-    Parameters
-    ----------
-    adata
-        Cells with labels in ``obs[key]``.
-    path
-        A name ending in ``.csv`` or ``.tsv``, with or without ``.gz``, gets the columns ``cell``
-        and ``cluster``, and ``file`` if several files were joined. A name that a spreadsheet would
-        run as a formula gets a leading apostrophe there. ``.h5ad`` gets the whole object.
-    key
-        The column of labels: by default ``cluster``, or else the only result that is stored.
+    The labels are ``obs[key]``: by default ``cluster``, or else the only result that is stored.
+    A table, which may end in ``.gz``, has the columns ``cell`` and ``cluster``, and ``file`` after
+    a join. A name that a spreadsheet would run as a formula gets a leading apostrophe there.
 
     Examples
     --------

@@ -57,6 +57,7 @@ def test_every_format_gives_the_same_modalities_and_labels(marked, tmp_path, for
     assert_array_equal(found.obsm["X_cluster"], genes.obsm["X_cluster"])
     scclust.write(found, tmp_path / "out.h5ad")
     assert scclust.read(tmp_path / "out.h5ad").obsm["protein"].equals(found.obsm["protein"])
+    assert "--modality protein" in capsys.readouterr().out
 
 
 def test_counts_are_preferred_and_nothing_of_the_users_is_lost(marked, tmp_path):
@@ -113,6 +114,15 @@ def test_joining_keeps_shared_tags_and_equal_peaks(marked, tmp_path, same_peaks,
         assert (joined.obsm["atac"] != marked.X[:, PEAKS]).nnz == 0
         assert list(joined.uns["atac_names"]) == list(marked.var_names[PEAKS])
     scclust.write(joined, tmp_path / "out.h5ad")
+
+
+def test_tags_in_raw_are_not_counted_after_a_join(marked, tmp_path):
+    marked.raw = marked.copy()
+    for name, part in {"a": marked[:45], "b": marked[45:]}.items():
+        part.copy().write_h5ad(tmp_path / f"{name}.h5ad")
+    joined = scclust.read([tmp_path / "a.h5ad", tmp_path / "b.h5ad"])
+    scclust.pp.quality(joined, layer="raw")
+    assert_array_equal(joined.obs["total_counts"], np.ravel(marked.X[:, GENES].sum(axis=1)))
 
 
 def test_a_gene_with_no_type_or_with_a_types_name_is_a_gene(marked, tmp_path):

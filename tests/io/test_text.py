@@ -157,6 +157,21 @@ def test_scores_and_coordinates_are_never_genes(cells, read_text, genes_in):
         assert_same(read_text(text(**columns), annotation=list(columns)), cells)
 
 
+def test_annotation_never_replaces_names_that_are_numbers_or_identifiers(read_text):
+    text = ",1,2,3,gc\nENSG01,1,0,4,0.41\nENSG02,0,3,0,0.52\nstress,0.1,0.2,0.3,\n"
+    found = read_text(text, genes_in="rows", annotation=["gc", "stress"])
+    assert list(found.obs_names) == ["1", "2", "3"] and list(found.var_names) == [
+        "ENSG01",
+        "ENSG02",
+    ]
+
+
+def test_names_in_the_last_column_with_annotation_in_the_first(cells, read_text):
+    table = cells.to_df().assign(cell=cells.obs_names)
+    table.insert(0, "batch", np.arange(90) % 2)
+    assert_same(read_text(table.to_csv(index=False)), cells)
+
+
 def test_a_long_table_is_refused(cells, read_text):
     long = cells.to_df().iloc[:20, :20].rename_axis("cell").reset_index().melt("cell", None, "gene")
     spots = long.assign(cell=np.arange(400) % 17)[["gene", "cell", "value"]].assign(y=3, Exon=1)
