@@ -60,6 +60,10 @@ NOT_NEGATIVE = Rule("a number, at least 0", lambda value: _is_number(value) and 
 SHARE = Rule("a share, from 0 to 1", lambda value: _is_number(value) and 0 <= value <= 1)
 CHECKED_WITH_OBS = Rule("anything", lambda value: True)
 NAME = text("a name", r".+")
+NAMES = Rule(
+    "a list of names",
+    lambda value: isinstance(value, list | tuple) and bool(value) and all(map(NAME.allows, value)),
+)
 VIEWS = Rule(
     "a list of names or functions",
     lambda value: (
