@@ -5,7 +5,7 @@ VENV := .venv
 INSTALLED := $(VENV)/.installed
 RUN := $(VENV)/bin/python -m
 
-.PHONY: book test lint format check reexecute rerun reproduce drift benchmark course lab clean
+.PHONY: book test lint format check wheels reexecute rerun reproduce drift benchmark course lab clean
 
 book: $(INSTALLED)
 	$(RUN) book.build
@@ -34,6 +34,18 @@ format: $(INSTALLED)
 
 check: $(INSTALLED)
 	$(RUN) book.tools.browser
+
+# Resolve the package to wheels alone on each system, and correct batches as Windows would.
+wheels: $(INSTALLED)
+	@set -e; for system in x86_64-manylinux_2_28 x86_64-pc-windows-msvc aarch64-apple-darwin; do \
+	  for python in 3.11 3.12 3.13; do \
+	    MACOSX_DEPLOYMENT_TARGET=14.0 $(RUN) uv pip compile pyproject.toml --quiet --system-certs \
+	      --only-binary :all: --python-platform $$system --python-version $$python > /dev/null; \
+	    echo "Wheels resolve for Python $$python on $$system"; \
+	  done; \
+	done
+	$(RUN) pip install --quiet --no-deps --upgrade --target .cache/windows harmonypy==0.2.0
+	PYTHONPATH=.cache/windows $(RUN) pytest --quiet tests/representations/test_batches.py
 
 reexecute: $(INSTALLED)
 	$(RUN) book.course.reexecute $(ARGS)

@@ -43,7 +43,9 @@ def parser() -> argparse.ArgumentParser:
     )
     add("--clusters", type=int, metavar="K", help="how many clusters (default: estimate it)")
     add("--resolution", type=float, metavar="R", help="raise it for more clusters")
-    add("--no-correction", action="store_true", help="do not correct differences between batches")
+    correction = clustering.add_mutually_exclusive_group().add_argument
+    correction("--no-correction", action="store_true", help="leave the batches as they are")
+    correction("--always-correct", action="store_true", help="correct even batches that mix")
     add(
         "--keep-empty",
         action="store_true",
@@ -103,7 +105,7 @@ def cluster(options: argparse.Namespace) -> None:
         scale=options.scale,
         layer=options.layer,
         use_rep=options.use_rep,
-        correct=not options.no_correction,
+        correct="always" if options.always_correct else not options.no_correction,
         empty_droplets="keep" if options.keep_empty else "auto",
         random_state=options.seed,
         **{name: value for name, value in given.items() if value is not None},

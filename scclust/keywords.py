@@ -80,7 +80,7 @@ RULES = {
     "layer": NAME | NONE,
     "use_rep": NAME | NONE,
     "batch_key": NAME | NONE,
-    "correct": SWITCH,
+    "correct": SWITCH | one_of("always"),
     "mask_obs": CHECKED_WITH_OBS,
     "restrict_to": CHECKED_WITH_OBS,
     "empty_droplets": one_of("auto", "keep"),

@@ -81,7 +81,7 @@ def inherit_batches(adata: AnnData, given: dict[str, Any]) -> dict[str, Any]:
     parent = earlier_run(adata, inside.key).get("settings", {})
     if "batch_key" not in parent:
         return given
-    correct = given["correct"] and bool(parent.get("correct", True))
+    correct = parent.get("correct", True) if given["correct"] is True else given["correct"]
     return given | {"batch_key": parent["batch_key"], "correct": correct}
 
 

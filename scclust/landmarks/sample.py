@@ -24,7 +24,7 @@ class Sample:
     rows: np.ndarray  #: their row numbers, rising
     values: Matrix
     view_names: Sequence[str]
-    correct: bool
+    correct: bool | str
     random_state: int
 
     @cached_property
@@ -43,8 +43,14 @@ class Sample:
         batch = self.cells.batch[self.rows]
         if not self.correct or len(set(batch)) < 2:
             return None
-        if not batches.differ(self.views, batch):
-            self.cells.say("Not correcting the batches: too few cells, or some mix already")
+        if len(batch) < batches.FEWEST_CELLS:
+            self.cells.say(f"Not correcting the batches, which needs {batches.FEWEST_CELLS} cells")
+            return None
+        if self.correct != "always" and not batches.differ(self.views, batch):
+            self.cells.say(
+                "Not correcting the batches, since some of their cells mix already. To correct "
+                "them anyway, pass --always-correct, or correct='always' in Python."
+            )
             return None
         self.cells.say(
             f"Correcting {len(set(batch))} batches with Harmony, which joins cells that lay apart. "
@@ -71,7 +77,7 @@ def take_sample(
     *,
     max_cells: int,
     n_clusters: int | None = None,
-    correct: bool = True,
+    correct: bool | str = True,
     random_state: int = 0,
 ) -> Sample:
     """All usable cells, or ``max_cells`` landmarks. The method needs ``bytes_per_cell`` of each."""

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 from sklearn.preprocessing import normalize
 
-from ..maths.graphs import nearest_neighbours
+from ..maths.graphs import edge_graph, membership, nearest_neighbours
 from ..maths.leiden import communities
 from .views import fused_graph
 
-LEAST_SEPARATION = 0.2  # batches that mix this well are far from forming clusters of their own
+LEAST_SEPARATION = 0.3  # chance alone gave up to 0.26, in twenty batches of twenty cells
 OUT_OF_REACH = 0.9  # a separation that Harmony has hardly touched
 # The variance between clusters over that between batches. It was 1 or more wherever we tried
 # batches that share types, and a quarter or less for batches of one type each.
@@ -16,25 +16,29 @@ LEAST_LEFT = 0.5
 FEWEST_CELLS = 30  # Harmony makes one soft cluster for every 30 cells
 
 
-def separation(points: np.ndarray, batch: np.ndarray, k: int = 15) -> float:
-    """0 if a cell's neighbours come from its own batch no more often than by chance; 1 if all do.
+def separation(points: np.ndarray, batch: np.ndarray, quantile: float = 0.5) -> float:
+    """0 if the batches around a cell are in their overall shares; 1 if only its own is there.
 
-    It is the value for the median cell of the batch that stands most apart. A protocol marks every
-    cell, so a batch whose cells mostly mix has no effect to remove, whatever types it alone holds.
+    It is that ``quantile`` among the cells of the batch that stands most apart. A cell's
+    surroundings reach three steps through its 15 neighbours, which evens out chance.
     """
-    neighbours, _ = nearest_neighbours(points, k)
-    sizes = np.bincount(batch)[batch]
-    chance = (sizes - 1) / (len(batch) - 1)
-    own = (batch[neighbours] == batch[:, None]).mean(axis=1)
-    excess = pd.Series((own - chance) / (1 - chance)).groupby(batch)
-    return float(excess.median().max())
+    neighbours, _ = nearest_neighbours(points, 15)
+    step = edge_graph(neighbours, np.full(neighbours.shape, 1 / neighbours.shape[1]))
+    around = step @ (step @ (step @ membership(batch).toarray()))
+    overall = np.bincount(batch) / len(batch)
+    misplaced = np.abs(around - overall).sum(axis=1) / 2
+    return float(
+        pd.Series(misplaced / (1 - overall[batch])).groupby(batch).quantile(quantile).max()
+    )
 
 
 def differ(views: list[np.ndarray], batch: np.ndarray) -> bool:
-    """Is there anything to correct, and are there enough cells to do it?"""
-    if len(set(batch)) < 2 or len(batch) < FEWEST_CELLS:
-        return False
-    return separation(np.hstack(views), batch) > LEAST_SEPARATION
+    """Whether some batch stands apart as a whole.
+
+    A protocol marks every cell. So if even a tenth of each batch mixes with the others, what sets
+    the rest apart is more likely biology, such as the response of one type to a treatment.
+    """
+    return separation(np.hstack(views), batch, quantile=0.1) > LEAST_SEPARATION
 
 
 def harmony(view: np.ndarray, batch: np.ndarray, random_state: int = 0) -> np.ndarray:
@@ -42,8 +46,11 @@ def harmony(view: np.ndarray, batch: np.ndarray, random_state: int = 0) -> np.nd
     from harmonypy import run_harmony
 
     batches = pd.DataFrame({"batch": batch.astype(str)})
+    n_cells, n_columns = view.shape
+    if n_cells == n_columns:  # harmonypy would take a square matrix to have its cells in columns
+        view = np.column_stack([view, np.zeros(n_cells)])
     fitted = run_harmony(view, batches, "batch", random_state=int(random_state), verbose=False)
-    return np.asarray(fitted.Z_corr, dtype=np.float32)
+    return np.asarray(fitted.Z_corr, dtype=np.float32)[:, :n_columns]
 
 
 def group_means(points: np.ndarray, groups: np.ndarray) -> np.ndarray:

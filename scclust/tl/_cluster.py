@@ -25,7 +25,7 @@ def cluster(
     layer: str | None = None,
     use_rep: str | None = None,
     batch_key: str | None = None,
-    correct: bool = True,
+    correct: bool | Literal["always"] = True,
     mask_obs: Mask = None,
     restrict_to: RestrictTo = None,
     empty_droplets: Literal["auto", "keep"] = "auto",
@@ -60,10 +60,10 @@ def cluster(
     use_rep
         Cluster this embedding in ``obsm``, with no preprocessing.
     batch_key
-        The column of ``obs`` that names each cell's batch. If the batches differ, Harmony corrects
-        them.
+        The column of ``obs`` that names each cell's batch. Harmony corrects the batches, unless
+        some of their cells mix already.
     correct
-        ``False`` leaves the batches as they are, and only records them for a report.
+        ``False`` only records the batches, for a report. ``"always"`` corrects even those that mix.
     mask_obs
         True for each cell to cluster, or the name of such a column. The others get no label.
     restrict_to

@@ -24,7 +24,7 @@ def mvgsc(
     layer: str | None = None,
     use_rep: str | None = None,
     batch_key: str | None = None,
-    correct: bool = True,
+    correct: bool | Literal["always"] = True,
     mask_obs: Mask = None,
     restrict_to: RestrictTo = None,
     empty_droplets: Literal["auto", "keep"] = "auto",

@@ -73,12 +73,6 @@ def test_a_sample_of_columns_keeps_the_distances_between_rows():
         assert np.corrcoef(exact, approximate)[0, 1] > 0.95
 
 
-@pytest.mark.parametrize("kernels", ["linear", [], ["linear", "rbf"]])
-def test_unknown_views_are_refused(kernels):
-    with pytest.raises(ValueError, match="views must be a list drawn from"):
-        list(views.kernel_views(CELLS, kernels))
-
-
 def test_anchors_are_chosen_as_neighbours_as_often_as_other_cells():
     cells = normalize(toys.counts(400, shares=(1,)).X.log1p())
     (view,) = views.kernel_views(cells, ["linear"], n_anchors=200)

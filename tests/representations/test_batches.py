@@ -10,11 +10,35 @@ SHIFT = np.outer(BATCH, [1, 0, 0, 0, -1])
 
 
 def test_separation_runs_from_chance_to_one():
-    assert batches.separation(POINTS, BATCH) == pytest.approx(0, abs=0.05)
-    assert batches.separation(POINTS + 100 * SHIFT, BATCH) == 1
-    assert batches.differ([POINTS + SHIFT], BATCH) and not batches.differ([POINTS], BATCH)
+    assert batches.separation(POINTS, BATCH) < 0.1
+    assert batches.separation(POINTS + 100 * SHIFT, BATCH) == pytest.approx(1)
+    assert batches.differ([POINTS + 3 * SHIFT], BATCH) and not batches.differ([POINTS], BATCH)
 
 
 def test_corrected_directions_are_directions_again():
     (view,) = batches.correct([normalize(POINTS + SHIFT)], BATCH)
     assert_allclose(np.linalg.norm(view, axis=1), 1, rtol=1e-5)
+
+
+def test_two_protocols_differ_however_many_samples_each_has():
+    samples = 10 * BATCH + np.random.default_rng(0).integers(0, 10, 200)
+    assert batches.differ([POINTS + 100 * SHIFT], samples)
+
+
+def test_a_fifth_of_the_cells_that_mix_is_evidence_against_an_effect():
+    responds = np.arange(200)[:, None] >= 40
+    assert not batches.differ([POINTS + responds * (50 + 100 * SHIFT)], BATCH)
+
+
+def test_harmony_joins_the_batches_and_follows_its_seed():
+    first, again, other = (batches.harmony(POINTS + SHIFT, BATCH, seed) for seed in (1, 1, 2))
+    assert abs(first - other).max() > 10 * abs(first - again).max()
+    gap = first[BATCH == 0].mean(axis=0) - first[BATCH == 1].mean(axis=0)
+    assert np.linalg.norm(gap) < 0.5 * np.sqrt(2)
+
+
+def test_as_many_cells_as_columns():
+    kind, batch = np.arange(50) // 25, np.arange(50) % 2
+    points = np.random.default_rng(0).normal(size=(50, 50)) + 12 * np.eye(50)[kind]
+    corrected = batches.harmony(points + 6 * np.eye(50)[2 + batch], batch)
+    assert corrected.shape == (50, 50) and list(corrected[:, :2].argmax(axis=1)) == list(kind)

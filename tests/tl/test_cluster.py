@@ -207,3 +207,36 @@ def test_a_batch_effect_larger_than_the_types_is_corrected():
 def test_batches_of_one_type_each_are_not_merged():
     toy = scclust.toys.counts(400, 600, (1, 1), separation=2)
     assert ari(toy.obs["cell_type"], clusters(toy, batch_key="cell_type")) == 1
+
+
+def test_a_response_of_one_type_is_kept_unless_correction_is_forced(capsys):
+    toy = scclust.toys.counts(600, 600, (6, 2, 2), separation=1.5)
+    toy.obs["run"] = treated = np.arange(600) % 2 == 1
+    responds, toy.X = treated & (toy.obs["cell_type"] == "A").to_numpy(), toy.X.toarray()
+    toy.X[responds, :60] += np.random.default_rng(0).poisson(3, (responds.sum(), 60))
+    scclust.tl.cluster(toy, batch_key="run")
+    assert ari(np.where(responds, "responds", toy.obs["cell_type"]), toy.obs["cluster"]) > 0.95
+    assert "--always-correct" in capsys.readouterr().out and not toy.uns["cluster"]["corrected"]
+    scclust.tl.cluster(toy, batch_key="run", correct="always")
+    assert "--no-correction" in capsys.readouterr().out and toy.uns["cluster"]["corrected"]
+
+
+@pytest.mark.parametrize(("correct", "n_inside"), [(True, 2), (False, 4)])
+def test_a_refinement_inherits_its_parents_batches(correct, n_inside):
+    toy = in_two_batches(0.9)
+    outer = clusters(toy, batch_key="run", correct=correct)
+    chosen = list(outer[toy.obs["cell_type"].isin(["A", "B"])].unique())
+    inner = clusters(toy, restrict_to=("cluster", chosen), key_added="inner")
+    assert inner[outer.isin(chosen)].nunique() == n_inside
+    assert toy.uns["inner"]["settings"]["batch_key"] == "run"
+
+
+@pytest.mark.parametrize(
+    ("column", "effect", "told"),
+    [("orig.ident", 0.9, True), ("Sample_ID", 0.9, True), ("batch", 0, False), ("age", 0.9, False)],
+)
+def test_clusters_that_follow_an_unnamed_batch_are_pointed_out(column, effect, told, capsys):
+    toy = in_two_batches(effect)
+    toy.obs[column] = toy.obs.pop("run")
+    scclust.tl.cluster(toy)
+    assert (f"--batch {column}" in capsys.readouterr().out) == told
