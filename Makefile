@@ -3,12 +3,16 @@ PYTHON ?= python3
 # To use an environment of your own: make book VENV="$CONDA_PREFIX" INSTALLED=
 VENV := .venv
 INSTALLED := $(VENV)/.installed
+PORT := 8000
 RUN := $(VENV)/bin/python -m
 
-.PHONY: book test lint format check wheels reexecute rerun reproduce drift benchmark course lab clean
+.PHONY: book serve test lint format check wheels reexecute rerun reproduce drift benchmark course lab clean
 
 book: $(INSTALLED)
 	$(RUN) book.build
+
+serve: book
+	$(RUN) http.server --bind 127.0.0.1 --directory _build/html $(PORT)
 
 course: $(INSTALLED)
 	$(RUN) book.build --pdf
@@ -34,6 +38,7 @@ format: $(INSTALLED)
 
 check: $(INSTALLED)
 	$(RUN) book.tools.browser
+	$(RUN) book.live.check
 
 # Resolve the package to wheels alone on each system, and correct batches as Windows would.
 wheels: $(INSTALLED)

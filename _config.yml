@@ -45,6 +45,7 @@ sphinx:
       - sphinx_exercise
       - sphinx-mathjax-offline
       - book.tools.extension
+      - book.live.extension
     # MyST takes every footcite for a Markdown footnote that lacks its text.
     suppress_warnings: [myst.domains, myst.footnote]
     myst_footnote_transition: false

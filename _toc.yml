@@ -20,6 +20,7 @@ parts:
       - file: notebooks/attention_decoder
       - file: notebooks/training
       - file: notebooks/scvgatae_results
+      - file: notebooks/scvgatae_in_one_page
   - caption: MVGSC
     numbered: 1
     chapters:
@@ -29,6 +30,7 @@ parts:
       - file: notebooks/structure_graph
       - file: notebooks/fusion
       - file: notebooks/mvgsc_results
+      - file: notebooks/mvgsc_in_one_page
   - caption: What holds
     numbered: 1
     chapters:

@@ -88,7 +88,7 @@ def plain_cells(notebook: NotebookNode, prose: Prose, *, student: bool) -> Itera
         if cell.cell_type == "code":
             if has_tag(cell, "check"):
                 yield new_code_cell(f"{cell.source}\n{SUCCESS}")
-            elif not hidden:
+            elif not hidden and not has_tag(cell, "build-only"):
                 folded = has_tag(cell, "hide-input") or has_tag(cell, "remove-cell")
                 metadata = {"tags": ["parameters"]} if has_tag(cell, "parameters") else {}
                 yield new_code_cell(cell.source, metadata=FOLDED if folded else metadata)

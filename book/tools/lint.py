@@ -16,6 +16,8 @@ def write_back(source: Path, fixed: Path) -> None:
     """Replace each code cell in the Markdown by its fixed form, and touch nothing else."""
     done, rest = "", source.read_text(encoding="utf-8")
     for old, new in zip(code_cells(read(source)), nbformat.read(fixed, 4).cells, strict=True):
+        if "load" in old.metadata:  # Its code is in a file, which ruff formats by itself.
+            continue
         before, fence, rest = rest.partition("```{code-cell}")
         options, _, rest = rest.partition(f"\n{old.source}\n")
         done += f"{before}{fence}{options}\n{new.source}\n"

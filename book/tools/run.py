@@ -12,7 +12,7 @@ import papermill
 from nbformat import NotebookNode
 from traitlets.config import Config
 
-from book.tools import BookError
+from book.tools import ROOT, BookError
 
 
 def read(source: Path) -> NotebookNode:
@@ -21,6 +21,9 @@ def read(source: Path) -> NotebookNode:
     if "kernelspec" not in notebook.metadata:
         raise BookError(f"{source} is not a notebook: its header names no kernelspec.")
     notebook.metadata.kernelspec.language = "python"
+    for cell in notebook.cells:
+        if "load" in cell.metadata:  # MyST's option for a cell whose code is in a file
+            cell.source = (ROOT / cell.metadata.load).read_text("utf-8").strip()
     return notebook
 
 

@@ -1,0 +1,1 @@
+"""The pages that run in the reader's browser."""
