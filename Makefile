@@ -6,7 +6,7 @@ INSTALLED := $(VENV)/.installed
 PORT := 8000
 RUN := $(VENV)/bin/python -m
 
-.PHONY: book serve test lint format check wheels reexecute rerun reproduce drift benchmark course lab clean
+.PHONY: book serve test lint format check wheels reexecute rerun reproduce drift benchmark course lab assignments mark clean
 
 book: $(INSTALLED)
 	$(RUN) book.build
@@ -20,6 +20,13 @@ course: $(INSTALLED)
 lab: book
 	$(RUN) book.course.lab
 	$(RUN) jupyterlab lab
+
+# make passes CLASS and SUBMISSIONS on in the environment, so a name may hold spaces or quotes.
+assignments: $(INSTALLED)
+	$(RUN) book.course.assignments
+
+mark: $(INSTALLED)
+	$(RUN) book.course.marking.command $(ASSIGNMENT:%=--assignment %) $(ARGS) -- "$$SUBMISSIONS"
 
 test: $(INSTALLED)
 	OMP_NUM_THREADS=1 NUMBA_NUM_THREADS=1 $(RUN) pytest --numprocesses 2 --dist loadfile

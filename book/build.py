@@ -15,12 +15,11 @@ def build(root: Path, jobs: int | None = None, *, with_pdf: bool = False) -> Pat
     """Build the book whose _toc.yml lies in ``root``, and its course; return the front page."""
     staged, site = root / "_build" / "src", root / "_build" / "html"
     chapters = executed_chapters(listed_chapters(root), root, jobs=jobs)
-    graded = executed_chapters(assignments.sources(root), root, jobs=jobs)
-    stage(root, links.with_downloads(root, chapters), staged, links.materials(root, pdf=with_pdf))
+    stage(root, links.with_downloads(root, chapters), staged, links.materials(pdf=with_pdf))
     if warnings := render(staged, root):
         raise BookError("\n".join(warnings))
     plain.export(root, chapters, site / "course")
-    assignments.export(root, chapters, graded, site / "course", root / "_build" / "marking")
+    assignments.export(root, chapters, site / "course", root / "_build" / "marking", jobs=jobs)
     slides.export(root, chapters, site / "course" / "slides")
     if with_pdf:
         pdf.export(root, site, site / "course" / "book.pdf")

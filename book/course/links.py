@@ -2,13 +2,11 @@
 
 import base64
 import copy
-import html
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from nbformat import NotebookNode
 
-from book.course import slides
 from book.course.notebooks import Exporter, file_name
 from book.tools.exercises import find_exercises
 from book.tools.site import settings
@@ -46,7 +44,7 @@ def with_downloads(root: Path, chapters: dict[Path, NotebookNode]) -> dict[Path,
     return copies
 
 
-def materials(root: Path, *, pdf: bool) -> str:
+def materials(*, pdf: bool) -> str:
     """The list of downloads on the instructors' page, as Markdown."""
     lines = [
         '<a href="../course/notebooks.zip">All notebooks</a>, with solutions',
@@ -56,7 +54,4 @@ def materials(root: Path, *, pdf: bool) -> str:
         if pdf
         else "The book as a PDF: build it with `make course`",
     ]
-    for number, (title, _) in enumerate(slides.lectures(root), 1):
-        link = f'<a href="../course/slides/lecture{number}.html">{html.escape(title)}</a>'
-        lines.append(f"Slides for lecture {number}: {link}")
     return "".join(f"- {line}\n" for line in lines)

@@ -3,7 +3,7 @@ import re
 import nbformat
 import pytest
 
-from book.course import assignments, lab, links, notebooks, slides
+from book.course import lab, links, notebooks, slides
 from book.course.prose import Page, Prose
 from book.tools import ROOT, BookError
 from book.tools.chapters import executed_chapters
@@ -123,14 +123,9 @@ def test_a_lecture_fills_its_hour_with_notes_and_shows_only_what_the_book_has(le
     assert set(re.findall(r"!\[\]\((.+)\)", "\n".join(deck))) <= names
 
 
-@pytest.mark.parametrize("source", assignments.sources(ROOT), ids=lambda path: path.stem)
-def test_an_assignment_is_published_without_its_solutions(source, tmp_path):
-    graded = {source: read(source)}
-    assignments.export(ROOT, CHAPTERS, graded, tmp_path, tmp_path / "marking")
-    published, private = (
-        "\n".join(cell.source for cell in nbformat.read(path, 4).cells)
-        for path in sorted(tmp_path.glob("*/*.ipynb"))
-    )
-    for solution in SOLUTION.findall(source.read_text()):
-        opening = solution.strip().splitlines()[0]
-        assert opening in private and opening not in published
+def test_the_weeks_tables_link_to_every_lecture_and_assignment():
+    page = (ROOT / "book" / "instructors.md").read_text()
+    for number, (title, _) in enumerate(slides.lectures(ROOT), 1):
+        assert f'slides/lecture{number}.html">{number}. {title}</a>' in page
+    for source in ROOT.glob("book/course/graded/*.md"):
+        assert f"assignments/{source.stem}.ipynb" in page

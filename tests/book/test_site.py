@@ -48,7 +48,7 @@ $$a+b+c+d+e+f+g+h+i+j+k+l$$
 ## The curve
 ![](fig-skeleton-decay)
 """,
-    "book/course/graded/marked.md": SKELETON.replace("Set Eq. 2", "Secretly set Eq. 2"),
+    "book/course/graded/marked.md": (ROOT / "tests" / "book" / "assignment.md").read_text(),
 }
 
 
@@ -162,8 +162,8 @@ def test_a_notebook_downloads_from_disk_and_links_to_no_absent_file(visit):
 
 
 def test_an_assignments_solution_is_kept_out_of_the_published_book(site):
-    assert "Half as alike" in (site / "course" / "assignments" / "marked.ipynb").read_text()
-    assert "Secretly" in (site.parent / "marking" / "marked.ipynb").read_text()
+    assert "Doubling" in (site / "course" / "assignments" / "marked.ipynb").read_text()
+    assert "Secretly" in (site.parent / "marking" / "marked_key.ipynb").read_text()
     assert not [f for f in site.rglob("*") if f.is_file() and b"Secretly" in f.read_bytes()]
 
 

@@ -1,0 +1,10 @@
+"""Mark a class's notebooks: the command ``make mark``.
+
+``source`` reads an assignment, and ``key`` executes its solution. ``submissions`` reads the
+students' files, and ``autograde`` runs each with nbgrader. ``written`` keeps the lecturer's points
+for the written answers, and ``reports`` writes the marks and the pages.
+
+A test is an expression. It is evaluated in the student's kernel by ``probe``, and compared outside
+that kernel with the value that the solution gave. So the kernel holds no answers, and nothing that
+a notebook prints or redefines can stand in for a right value.
+"""

@@ -1,0 +1,44 @@
+"""Read and write CSV files that pass through a lecturer's spreadsheet program."""
+
+import csv
+import io
+from pathlib import Path
+
+Row = dict[str, str]
+FORMULA_SIGNS = ("=", "+", "-", "@")
+
+
+def as_text(value: str) -> str:
+    """A spreadsheet would run a cell that begins like a formula."""
+    return f"'{value}" if value.lstrip().startswith(FORMULA_SIGNS) else value
+
+
+def from_text(value: str) -> str:
+    return value[1:] if as_text(value[1:]) == value else value
+
+
+def read_sheet(path: Path) -> list[Row]:
+    """Excel may save semicolons or tabs for commas, and Windows-1252 for UTF-8."""
+    try:
+        text = path.read_bytes().decode("utf-8-sig")
+    except UnicodeDecodeError:
+        text = path.read_bytes().decode("cp1252", errors="replace")
+    delimiter = max(",;\t", key=text.partition("\n")[0].count)
+    rows = csv.DictReader(io.StringIO(text, newline=""), delimiter=delimiter, restval="")
+    return [{name: from_text(value) for name, value in row.items() if name} for row in rows]
+
+
+def sheet_bytes(rows: list[Row]) -> bytes:
+    text = io.StringIO()
+    columns = list(dict.fromkeys(name for row in rows for name in row))
+    sheet = csv.DictWriter(text, columns, quoting=csv.QUOTE_ALL)
+    sheet.writeheader()
+    sheet.writerows({name: as_text(value) for name, value in row.items()} for row in rows)
+    return text.getvalue().encode("utf-8-sig")  # without the mark, Excel misreads accents
+
+
+def save(path: Path, contents: bytes) -> None:
+    """Replace a file whole or not at all."""
+    draft = path.with_name(f"._{path.name}")
+    draft.write_bytes(contents)
+    draft.replace(path)
