@@ -1,6 +1,35 @@
-// What the theme lacks: formulas that fit, figures that enlarge, and a search that finds sections.
+// What the theme lacks: formulas that fit, figures that enlarge, and a search that shows the word.
+
+// A pattern for these words, whole and in order, in the singular or the plural.
+function wholeWords(query) {
+  const words = query.replace(/\b(equation|eqs)\b/gi, "eq").match(/[\p{L}\d]+/gu) ?? ["(?!)"];
+  const stem = word => word.replace(/(?<=...[^s])s$/i, "").replace(/^eq$/i, "eq(?:uation)?");
+  const pattern = words.map(word => word.length > 1 ? `${stem(word)}(?:e?s)?` : word).join("[\\s_.–-]*");
+  return new RegExp(`(?<![\\p{L}\\d])${pattern}(?![\\p{L}\\d])`, "giu");
+}
+
+// Mark the query's words in an element, as a phrase if they occur as one. Return the first mark.
+function highlight(element, query) {
+  const phrase = wholeWords(query), marks = [], texts = [];
+  const words = new RegExp(query.split(/\s+/).map(word => wholeWords(word).source).join("|"), "giu");
+  const pattern = element.textContent.match(phrase) ? phrase : words;
+  const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+  while (walker.nextNode()) texts.push(walker.currentNode);
+  for (const text of texts.filter(text => !text.parentElement.closest(".math, script, style, .cm-editor")))
+    marks.push(...[...text.data.matchAll(pattern)].reverse().map(match => {
+      const range = new Range(), mark = Object.assign(document.createElement("span"), { className: "highlighted" });
+      range.setStart(text, match.index);
+      range.setEnd(text, match.index + match[0].length);
+      range.surroundContents(mark);
+      return mark;
+    }).reverse());
+  return marks.find(mark => mark.offsetParent && !mark.closest("details:not([open]), .toggle-hidden"));
+}
+
 (() => {
   const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+  const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
+  const loadPictures = root => all("img[loading=lazy]", root).forEach(image => { image.loading = "eager"; });
 
   // Shrink a formula to its column, to 70% at most. Beyond that, say that it scrolls.
   function fitFormulas() {
@@ -13,51 +42,60 @@
     });
   }
 
+  // A formula's column changes when the window does, and when its solution unfolds.
+  function keepFormulasFitted() {
+    const observer = new ResizeObserver(() => requestAnimationFrame(fitFormulas));
+    for (const box of all("article, article :is(.toggle, details):has(div.math)")) observer.observe(box);
+    fitFormulas();
+  }
+
+  // The enlarged figure is a step in the history, so that Back closes it and stays in the chapter.
   function enlarge(image) {
-    const dialog = Object.assign(document.createElement("dialog"), { className: "enlarged" });
-    dialog.append(Object.assign(new Image(), { src: image.src, alt: image.alt }));
+    const dialog = make("dialog", { className: "enlarged" }), bar = make("header"), view = make("div", { tabIndex: 0 });
+    const hint = make("span");
+    bar.append(hint, make("button", { textContent: "Close ✕", autofocus: true }));
+    view.append(make("img", { src: image.src, alt: image.alt }));
+    dialog.append(bar, view);
     dialog.onclick = () => dialog.close();
-    dialog.onclose = () => dialog.remove();
-    document.body.appendChild(dialog).showModal();
-  }
-
-  // Sphinx finds whole pages. Go to the section that has most of the words searched for.
-  function goToBestSection() {
-    const scores = new Map();
-    for (const word of all("article section .highlighted")) {
-      const section = word.closest("section"), weight = word.closest("h1, h2, h3") ? 100 : 1;
-      if (!word.closest(".footnote")) scores.set(section, (scores.get(section) ?? 0) + weight);
-    }
-    const [best] = [...scores.keys()].sort((a, b) => scores.get(b) - scores.get(a));
-    if (best && !location.hash) location.replace(`#${best.id}`);
-  }
-
-  // Search excerpts are cut from a page's source, in which formulas are still TeX.
-  function tidyExcerpts() {
-    const toText = Search.htmlToText;
-    Search.htmlToText = (html, anchor) => {
-      const page = new DOMParser().parseFromString(html, "text/html");
-      for (const extra of all(".downloads, .cell, #jb-print-docs-body", page)) extra.remove();
-      for (const math of all(".math", page))
-        math.textContent = math.textContent.match(/^\\\(([^\\_^{]*)\\\)$/)?.[1] ?? "[formula]";
-      return toText(page.body.innerHTML, anchor);
+    dialog.onclose = () => {
+      dialog.remove();
+      if (history.state?.enlarged) history.back();
     };
-    // A page that was opened as a file may not read its neighbours.
-    DOCUMENTATION_OPTIONS.SHOW_SEARCH_SUMMARY = location.protocol !== "file:";
+    history.pushState({ enlarged: true }, "");
+    document.body.appendChild(dialog).showModal();
+    if (view.scrollWidth > view.clientWidth) hint.textContent = "Scroll sideways for the\u00a0rest\u00a0→";
+  }
+
+  function showSearchedWords() {
+    const query = new URLSearchParams(location.search).get("find");
+    const target = document.getElementById(decodeURIComponent(location.hash.slice(1)));
+    if (!query || !target) return;
+    const first = highlight(target, query);
+    target.scrollIntoView({ behavior: "instant" });
+    if (first?.getBoundingClientRect().bottom > innerHeight - 60)
+      first.scrollIntoView({ block: "center", behavior: "instant" });
   }
 
   addEventListener("click", ({ target }) => {
     if (target.matches("article figure img")) enlarge(target);
-    const result = target.closest("ul.search a");
-    if (result) result.search = location.search.replace("q=", "highlight=");
   });
-  addEventListener("resize", fitFormulas);
-  document.addEventListener("DOMContentLoaded", tidyExcerpts);
-  addEventListener("load", async () => {
+  // On a phone the contents are a drawer, which the theme leaves open over the chosen section.
+  addEventListener("click", ({ target }) => {
+    const link = target.closest("dialog a[href^='#']");
+    if (!link) return;
+    const drawer = link.closest("dialog"), section = document.getElementById(link.hash.slice(1));
+    drawer.addEventListener("close", () => setTimeout(() => section?.scrollIntoView()), { once: true });
+    drawer.close();
+  }, true);
+  addEventListener("popstate", () => document.querySelector("dialog.enlarged")?.close());
+  for (const event of ["pointerdown", "focusin", "input"])
+    addEventListener(event, ({ target }) => target.matches?.(".slider :is(input, button)") && loadPictures(target.closest(".slider")));
+  addEventListener("beforeprint", () => loadPictures(document));
+  addEventListener("DOMContentLoaded", async () => {
     await window.MathJax?.startup?.promise;
+    keepFormulasFitted();
+    showSearchedWords();
+    await document.fonts.ready;
     fitFormulas();
-    if (!location.search.includes("highlight=")) return;
-    SphinxHighlight.highlightSearchWords();
-    setTimeout(goToBestSection, 50);  // Sphinx marks the words after a delay of its own.
   });
 })();

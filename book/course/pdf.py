@@ -11,7 +11,7 @@ from pypdf import PdfReader, PdfWriter
 from pypdf.generic import NameObject
 
 from book.tools import BookError
-from book.tools.browser import TYPESET, chromium
+from book.tools.browser import PICTURES, TYPESET, chromium
 from book.tools.site import settings
 
 FRONT_PAGES = 2  # the title and the contents
@@ -98,6 +98,7 @@ def export(root: Path, site: Path, destination: Path) -> None:
                 path, number = site / f"{chapter['file']}.html", FRONT_PAGES + len(book.pages) + 1
                 page.goto(path.as_uri(), timeout=120_000)
                 page.evaluate(TYPESET)
+                page.evaluate(PICTURES)
                 page.evaluate(FOR_PAPER, INSIDE)
                 title = (
                     page.locator("article section > h1").first.text_content() or ""

@@ -1,13 +1,16 @@
 """Open every built page in Chromium and report the faults that only a browser shows."""
 
 import argparse
+import gzip
 import shutil
 import sys
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
+from urllib.request import url2pathname
 
 from bs4 import BeautifulSoup
 from playwright.sync_api import Browser, Locator, Page, Route, ViewportSize, sync_playwright
@@ -16,8 +19,14 @@ from book.tools import ROOT, BookError
 
 DESKTOP: ViewportSize = {"width": 1100, "height": 1600}
 PHONE: ViewportSize = {"width": 390, "height": 1600}
+MOST_BYTES = 700_000  # compressed, to read a page with its mathematics
 
 TYPESET = "async () => { await window.MathJax?.startup?.promise; await document.fonts.ready; }"
+PICTURES = """() => Promise.allSettled([...document.images].map(image => {
+    image.loading = 'eager';
+    return image.decode();
+}))"""
+LAZY = "() => [...document.querySelectorAll('img[loading=lazy]')].map(image => image.src)"
 NEXT_FRAME = "() => new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 # MathJax prints an unknown command in red and carries on.
 BROKEN_MATHEMATICS = """() => [...document.querySelectorAll('.math')]
@@ -29,6 +38,10 @@ MISSING_FIGURES = """() => [
     ...[...document.querySelectorAll('figure')]
         .filter(figure => !figure.querySelector('img, svg')).map(figure => figure.id),
 ]"""
+# A frame's file is named after its contents.
+REPEATED_FRAMES = """() => [...document.querySelectorAll('article .slider img + img')]
+    .filter(frame => frame.src === frame.previousElementSibling.src)
+    .map(frame => frame.dataset.label)"""
 WIDE_FORMULAS = """() => [...document.querySelectorAll('article div.math')]
     .filter(math => math.scrollWidth > math.clientWidth + 3)
     .map(math => MathJax.startup.document.getMathItemsWithin(math)[0].math.trim())"""
@@ -83,6 +96,21 @@ def dead_links(paths: list[Path]) -> list[str]:
     return faults
 
 
+@cache
+def compressed_size(address: str) -> int:
+    """The bytes that a server which uses gzip would send for a ``file:`` address."""
+    path = Path(url2pathname(urlsplit(address).path))
+    return len(gzip.compress(path.read_bytes(), 6)) if path.is_file() else 0
+
+
+def weight_faults(page: Page, requested: set[str]) -> Iterator[str]:
+    """Weigh all that the page has loaded, except pictures that wait until they are needed."""
+    needed = {url for url in requested - set(page.evaluate(LAZY)) if url.startswith("file:")}
+    is_slides = page.locator(".reveal").count()
+    if (weight := sum(map(compressed_size, needed))) > MOST_BYTES and not is_slides:
+        yield f"too heavy: {weight // 1000} kB compressed, and {MOST_BYTES // 1000} are allowed"
+
+
 def photograph(page: Page, stem: Path) -> None:
     """Save the page from top to bottom in slices, each small enough to read."""
     assert page.viewport_size
@@ -114,7 +142,9 @@ def solution_faults(page: Page) -> Iterator[str]:
 
 def enlarging_faults(page: Page) -> Iterator[str]:
     """Tap the first figure on a phone, and tap again to put it away."""
-    for image in page.locator("article figure img:visible").all()[:1]:
+    for image in page.locator(
+        "article figure :not(.linked) > img:visible, article figure > img:visible"
+    ).all()[:1]:
         image.click()  # waits for the page to settle after its change of width
         enlarged = page.locator("dialog[open] img")
         if not enlarged.count() or enlarged.evaluate("image => image.width") < 1.5 * PHONE["width"]:
@@ -145,12 +175,17 @@ def page_faults(
     page.route(lambda url: not url.startswith("file:"), refuse)
     page.on("console", lambda message: listen(message.type, message.text))
     page.on("pageerror", lambda error: listen("error", error.message))
+    requested: set[str] = set()
+    page.on("request", lambda request: requested.add(request.url))
     page.goto(path.as_uri(), timeout=120_000)
     page.evaluate(TYPESET)
+    faults += weight_faults(page, requested)
+    page.evaluate(PICTURES)
     faults += solution_faults(page)
     faults += page.evaluate(SLIDE_FAULTS)
     faults += [f"broken mathematics: {text}" for text in page.evaluate(BROKEN_MATHEMATICS)]
     faults += [f"missing figure: {name}" for name in page.evaluate(MISSING_FIGURES)]
+    faults += [f"slider repeats its picture at {at}" for at in page.evaluate(REPEATED_FRAMES)]
     if screenshots and not dark_phone:
         photograph(page, screenshots / path.stem)
     page.set_viewport_size(PHONE)
@@ -165,6 +200,11 @@ def page_faults(
     return [f"{path.name}: {fault[:300]}" for fault in faults]
 
 
+def faults_of(paths: list[Path]) -> list[str]:
+    with chromium() as browser:
+        return [fault for path in paths for fault in page_faults(browser, path)]
+
+
 def main() -> None:
     argparse.ArgumentParser(prog="python -m book.tools.browser", description=__doc__).parse_args()
     html = ROOT / "_build" / "html"
@@ -173,13 +213,13 @@ def main() -> None:
     ]
     if not paths:
         sys.exit("There is no built book to check: run `make book` first.")
-    faults = dead_links([*paths, *html.glob("_modules/**/*.html")])
-    try:
-        with chromium() as browser:
-            for path in paths:
-                faults += page_faults(browser, path)
-    except BookError as error:
-        faults.append(str(error))
+    with ProcessPoolExecutor(2) as pool:  # A page keeps one core busy, and often only waits.
+        halves = pool.map(faults_of, [paths[::2], paths[1::2]])
+        faults = dead_links([*paths, *html.glob("_modules/**/*.html")])
+        try:
+            faults += [fault for half in halves for fault in half]
+        except BookError as error:
+            faults.append(str(error))
     if faults:
         sys.exit("\n".join(faults))
     print(f"All {len(paths)} pages pass the browser checks.")

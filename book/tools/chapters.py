@@ -69,6 +69,8 @@ def execute_chapter(notebook: NotebookNode, saved: Path, stamp: dict[str, str]) 
         if exercise.checks:
             trial = nbformat.v4.new_code_cell(blank_trial(exercise), metadata={"tags": ["trial"]})
             notebook.cells.insert(notebook.cells.index(exercise.solutions[0]), trial)
+    hook = f"exec({Path(__file__).with_name('drawings.py').read_text('utf-8')!r}, {{}})"
+    notebook.cells.insert(0, nbformat.v4.new_code_cell(hook, metadata={"tags": ["trial"]}))
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary).resolve() / "empty"
         folder.mkdir()
@@ -93,6 +95,9 @@ def attach_outputs(notebook: NotebookNode, saved: Path) -> NotebookNode:
     executed, notebook = nbformat.read(saved, as_version=4), copy.deepcopy(notebook)
     for cell, done in zip(code_cells(notebook), executed.cells, strict=True):
         cell.outputs, cell.execution_count = done.outputs, done.execution_count
+        for data in (output.get("data", {}) for output in cell.outputs):
+            if "image/png" in data and "application/json" in data:  # from book.tools.drawings
+                cell.metadata.links = data.pop("application/json")
     notebook.metadata.language_info = executed.metadata.language_info
     notebook.metadata.scclust = {"seconds": executed.metadata.scclust.seconds}
     return notebook

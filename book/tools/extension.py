@@ -112,6 +112,18 @@ def letter_appendices(app: Sphinx, env: BuildEnvironment) -> list[str]:
     return pages
 
 
+def use_own_search(app: Sphinx) -> None:
+    """Keep Sphinx's search page, but not its index: book.tools.search writes one of sections."""
+    app.builder.search = False  # type: ignore[attr-defined]
+    app.config.html_additional_pages["search"] = "search.html"
+
+
+def add_search_scripts(app: Sphinx, page: str, *_: object) -> None:
+    if page == "search":
+        for name in ("sections.js", "search.js"):
+            app.add_js_file(name, loading_method="defer", priority=900)
+
+
 def setup(app: Sphinx) -> ExtensionMetadata:
     for name in CALL_OUTS:
         app.add_directive(name, CallOut)
@@ -121,4 +133,6 @@ def setup(app: Sphinx) -> ExtensionMetadata:
     app.connect("autodoc-process-docstring", link_code_to_equations)
     app.connect("viewcode-follow-imported", skip_foreign_source)
     app.connect("html-page-context", mend_links_from_source)
+    app.connect("builder-inited", use_own_search)
+    app.connect("html-page-context", add_search_scripts)
     return {"parallel_read_safe": True}

@@ -1,6 +1,7 @@
 """Gather the book's pages, and have Sphinx turn them into HTML."""
 
 import csv
+import json
 import os
 import re
 import shutil
@@ -15,7 +16,9 @@ from sphinx.util.console import strip_colors
 from sphinx_external_toc.parsing import parse_toc_yaml
 
 from book.tools import ROOT, BookError
+from book.tools.pages import finish
 from book.tools.run import title_of
+from book.tools.search import write_index
 
 NOT_PAGES = shutil.ignore_patterns("*.py", "*.pyc", "course")  # course/ holds graded solutions
 
@@ -50,6 +53,9 @@ def stage(
     (staged / "_config.yml").write_text(yaml.safe_dump(config))
     (staged / "book" / "materials.md").write_text(materials, "utf-8")
     write_run_times(notebooks, staged / "book" / "run_times.csv")
+    cells = [cell.metadata for notebook in notebooks.values() for cell in notebook.cells]
+    links = {cell.mystnb.figure.name: cell.links for cell in cells if "links" in cell}
+    (staged / "links.json").write_text(json.dumps(links))
     (staged / "notebooks").mkdir()
     for source, notebook in notebooks.items():
         nbformat.write(notebook, staged / "notebooks" / f"{source.stem}.ipynb")
@@ -72,6 +78,9 @@ def render(staged: Path, destination: Path) -> list[str]:
     )
     if result.returncode:
         raise BookError(result.stdout + result.stderr)
+    site = destination / "_build" / "html"
+    finish(site, json.loads((staged / "links.json").read_text()))
+    write_index(site)
     return strip_colors(result.stderr).replace(f"{staged}/", "").splitlines()
 
 

@@ -1,5 +1,6 @@
 """Build a small book with its course, then click and type in it as a reader or a lecturer would."""
 
+import io
 import json
 import shutil
 import threading
@@ -7,22 +8,64 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 from pypdf import PdfReader
 
 from book.build import build
 from book.tools import ROOT
-from book.tools.browser import PHONE, TYPESET, chromium, click, dead_links, page_faults
+from book.tools.browser import PHONE, PICTURES, TYPESET, chromium, click, dead_links, page_faults
 
 SKELETON = (ROOT / "book" / "skeleton.md").read_text().replace("skeleton-eq-2", "mvgsc-eq-2")
+QUESTION = """
+- question: Is $0^%d$ zero?
+  choices: [{right: Always, why: Truly.}, {wrong: Never, why: Falsely.}, {wrong: Once, why: Oddly.}]
+"""
+DRAWING = """# A drawing
+A DR, a DR and a DR. A dry, hydrated simplexity.
+
+```{code-cell} ipython3
+---
+mystnb: {figure: {name: fig-stages, caption: Two stages.}, image: {alt: Two squares.}}
+---
+import matplotlib.pyplot as plt
+
+fig, axes = plt.subplots(2, 2, dpi=150)
+axes[0, 1].set(facecolor="#f00", title="Kernels", url="chapter.md#takeaways")
+axes[1, 0].set(facecolor="#00f", title="Symbols", url="../book/notation.md")
+plt.show()
+```
+
+:::{exercise} Wide
+:label: ex-wide
+Add.
+:::
+:::{solution-start} ex-wide
+:class: dropdown
+:::
+
+$$a+b+c+d+e+f+g+h+i$$
+
+:::{solution-end}
+:::
+"""
 PAGES = {
     "_toc.yml": """format: jb-book
 root: book/notation
 parts:
 - {caption: Part, numbered: 1, chapters: [{file: notebooks/chapter}]}
-- {caption: Reference, chapters: [{file: book/equations}]}
+- {caption: Appendices, numbered: 1, chapters: [{file: notebooks/drawing}]}
+- {caption: Reference, chapters: [{file: book/equations}, {file: book/glossary}]}
 """,
     "notebooks/chapter.md": SKELETON.replace("A short paragraph", r"A simplex, $\sum_j s_j = 1$"),
+    "notebooks/drawing.md": SKELETON.partition("# A title")[0] + DRAWING,
+    "book/questions/chapter.yml": "".join(QUESTION % power for power in (2, 3, 4)),
+    "book/glossary.md": """# Glossary
+:::{glossary}
+decay rate
+  DR. How fast it falls. See [the step](../notebooks/chapter.md#one-step-of-the-method).
+:::
+""",
     "book/notation.md": r"""# Notation
 A first citation {footcite:p}`liu2024scvgatae`, and bad TeX: $\nonsense$ and $x^1^2$.
 
@@ -95,7 +138,7 @@ def server(site):
 
 
 def test_sound_pages_pass_and_bad_or_wide_formulas_are_caught(site, browser):
-    sound = [site / "notebooks" / "chapter.html", site / "course" / "slides" / "lecture1.html"]
+    sound = [*site.glob("notebooks/*.html"), site / "course" / "slides" / "lecture1.html"]
     assert dead_links(sound) + [fault for p in sound for fault in page_faults(browser, p)] == []
     faults = page_faults(browser, site / "book" / "notation.html")
     kinds = [fault.split(": ")[1] for fault in faults]
@@ -140,11 +183,94 @@ def test_a_search_leads_to_the_section_and_shows_no_tex(visit, server, served):
     page = visit("search.html", server if served else None)
     page.fill("main input[name=q]", "simplex")
     page.keyboard.press("Enter")
-    if served:
-        expect(page.locator("p.context")).to_contain_text("A simplex, [formula]")
+    expect(page.locator("p.context")).to_contain_text("A simplex, [formula]")
     page.click("ul.search a")
+    page.wait_for_url("**/chapter.html?find=simplex#takeaways")
+    expect(page.locator("article .highlighted")).to_be_in_viewport()
+
+
+@pytest.mark.parametrize(
+    ("query", "anchors"),
+    [
+        ("DR", ["one-step-of-the-method", "term-decay-rate", "a-drawing"]),
+        ("mvgsc equation 2", ["mvgsc-eq-2", "scclust.mvgsc.views.gaussian_kernel"]),
+        ("hydra", []),
+        ("<img src=x> (", []),
+    ],
+)
+def test_a_search_finds_whole_words_and_first_where_they_are_taught(visit, query, anchors):
+    page = visit(f"search.html?q={query}")
+    expect(page.locator("#search-results [role=status]")).to_be_visible()
+    links = page.locator("ul.search a").evaluate_all("links => links.map(a => a.hash.slice(1))")
+    assert links == anchors
+
+
+def test_a_question_answers_at_a_key_press_and_only_for_the_choice_made(visit):
+    page = visit("notebooks/chapter.html")
+    question = page.locator(".question").first
+    expect(question.locator("mjx-container")).to_be_visible()
+    expect(question.locator("blockquote:visible")).to_have_count(0)
+    for choice, answer in (("Never", "Not so. Falsely."), ("Always", "Right. Truly.")):
+        question.locator("summary", has_text=choice).press("Enter")
+        expect(question.locator("blockquote:visible")).to_have_text(answer)
+
+
+def test_hidden_frames_wait_until_the_slider_is_touched(visit, server):
+    page = visit("notebooks/chapter.html", server)
+    hidden = page.locator(".slider img").last
+    assert hidden.evaluate("image => image.naturalWidth") == 0
+    page.locator(".slider input").focus()
+    expect(hidden).to_have_js_property("naturalWidth", int(hidden.get_attribute("width")))
+
+
+def test_an_appendix_has_a_letter_and_so_have_its_figures_and_exercises(visit):
+    text = visit("notebooks/drawing.html").inner_text("article")
+    assert all(part in text for part in ("A. A drawing", "Figure A.1", "Exercise A.1"))
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+def test_each_stage_of_a_drawing_is_a_link_that_lies_over_it(visit, width):
+    page = visit("notebooks/drawing.html")
+    page.set_viewport_size({"width": width, "height": 800})
+    page.evaluate(PICTURES)
+    for name, colour in (("Kernels", (255, 0, 0)), ("Symbols", (0, 0, 255))):
+        covered, whole = (
+            {rgb: n for n, rgb in Image.open(io.BytesIO(png)).convert("RGB").getcolors(10**6)}
+            for png in (page.get_by_title(name).screenshot(), page.locator("figure").screenshot())
+        )
+        assert covered[colour] > max(0.97 * whole[colour], 0.5 * sum(covered.values()))
+    page.get_by_title("Kernels").click()
     page.wait_for_url("**/chapter.html#takeaways")
+
+
+def test_on_a_phone_an_enlarged_figure_says_how_to_go_on_and_back_closes_it(visit):
+    page = visit("notebooks/chapter.html")
+    page.set_viewport_size(PHONE)
+    for leave in (page.go_back, page.get_by_role("button", name="Close").click):
+        page.locator("figure img").first.click()
+        expect(page.locator("dialog.enlarged")).to_contain_text("Scroll sideways")
+        leave()
+        expect(page.locator("dialog.enlarged")).to_have_count(0)
+        page.wait_for_function("!history.state?.enlarged")
+        assert page.url.endswith("chapter.html")
+
+
+def test_on_a_phone_choosing_a_section_closes_the_contents(visit):
+    page = visit("notebooks/chapter.html")
+    page.set_viewport_size({"width": 390, "height": 700})
+    page.click(".secondary-toggle")
+    page.click("dialog[open] >> text=Takeaways")
+    expect(page.locator("dialog[open]")).to_have_count(0)
     expect(page.locator("#takeaways h2")).to_be_in_viewport()
+
+
+def test_a_formula_in_a_solution_fits_once_it_is_unfolded(visit):
+    page = visit("notebooks/drawing.html")
+    page.set_viewport_size({"width": 320, "height": 700})
+    click(page, page.locator(".solution .admonition-title > a"))
+    formula = page.locator(".solution div.math")
+    expect(formula).to_be_visible()
+    page.wait_for_function("m => m.scrollWidth <= m.clientWidth", arg=formula.element_handle())
 
 
 def test_a_notebook_downloads_from_disk_and_links_to_no_absent_file(visit):
@@ -214,7 +340,9 @@ def test_the_pdf_has_true_page_numbers_working_links_and_every_frame(site):
         return [pdf.get_page_number(link["/Dest"][0].get_object()) for link in links]
 
     chapter, index = page_with("A title that names"), page_with("Gaussian view")
-    assert targets(1) == [2, chapter, index]
+    assert targets(1) == [2, chapter, page_with("A. A drawing"), index, len(texts) - 1]
+    questions, answers = "".join(texts).split("Answers")
+    assert "Never" in questions and "Falsely" not in questions and answers.count("Falsely") == 3
     assert f"idea {chapter + 1}" in texts[1]
     assert {2, page_with("Lianlian Zhang"), index} <= set(targets(chapter))
     assert targets(index)[0] == chapter
