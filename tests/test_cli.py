@@ -103,11 +103,10 @@ def test_scale_reaches_the_joining_of_files(cells):
 
 
 def test_several_files_are_batches_unless_correction_is_off(two_days):
-    for options, batch_key in (([], "file"), (["--no-correction"], None)):
+    for options, correct in (([], True), (["--no-correction"], False), (["--always-correct"], "always")):
         assert run(*two_days, "--out", "out.h5ad", *options) == 0
-        assert (
-            anndata.read_h5ad("out.h5ad").uns["cluster"]["settings"].get("batch_key") == batch_key
-        )
+        settings = anndata.read_h5ad("out.h5ad").uns["cluster"]["settings"]
+        assert (settings["batch_key"], settings["correct"]) == ("file", correct)
     assert run(*two_days, "--out", "out.csv") == 0
     assert list(labels("out.csv")["file"]) == ["day1"] * 45 + ["day2"] * 45
 

@@ -50,3 +50,17 @@ def scores(types: pd.Series, labels: pd.Series) -> dict[str, float]:
         "types_found": int(found.sum()),
         "smallest_found": float(safe.min()) if len(safe) else np.nan,
     }
+
+
+def from_real_cells(n_cells: int, random_state: int = 0) -> AnnData:
+    """Each cell takes half of the molecules of two sorted blood cells of one type."""
+    real, rng = scclust.datasets.load("pbmc_facs"), np.random.default_rng(random_state)
+    types = real.obs["cell_type"].to_numpy()
+    first, second = rng.integers(real.n_obs, size=(2, n_cells))
+    for kind in np.unique(types):
+        wanted = types[first] == kind
+        second[wanted] = rng.choice(np.flatnonzero(types == kind), wanted.sum())
+    counts = real.X[first] + real.X[second]
+    counts.data[:] = rng.binomial(counts.data.astype(int), 0.5)
+    counts.eliminate_zeros()
+    return AnnData(counts, {"cell_type": pd.Categorical(types[first])}, real.var)

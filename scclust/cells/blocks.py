@@ -6,8 +6,10 @@ from itertools import pairwise
 from typing import Any, TypeVar
 
 import numpy as np
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_matrix, issparse
 from tqdm import tqdm
+
+from ..maths.threads import in_threads
 
 BLOCK_CELLS = 2000
 PATIENCE = 3  # seconds of work before a progress bar appears
@@ -20,24 +22,29 @@ def is_dask(source: Any) -> bool:
     return hasattr(source, "to_delayed")
 
 
-def progress(steps: Iterable[T], task: str | None) -> Iterable[T]:
+def progress(steps: Iterable[T], task: str | None, total: int | None = None) -> Iterable[T]:
     """The same steps, under a progress bar once they prove slow. With no ``task``, silently."""
     if task is None:
         return steps
-    return tqdm(steps, task, delay=PATIENCE, leave=False, file=sys.stdout)
+    return tqdm(steps, task, total, delay=PATIENCE, leave=False, file=sys.stdout)
 
 
 def each_block(
     source: Any, index: np.ndarray, function: Callable[[csr_matrix], T], task: str | None = None
 ) -> list[T]:
-    """Apply ``function`` to the rows ``index``, which must be rising, one block after another."""
+    """Apply ``function`` to the rows ``index``, which must be rising, a block at a time."""
     if is_dask(source):
         return _on_scheduler(source, index, function, task)
     bounds = [*range(0, source.shape[0], BLOCK_CELLS), source.shape[0]]
-    return [
-        _apply(function, source[start:stop], rows)
-        for start, stop, rows in progress(_wanted(bounds, index), task)
-    ]
+    blocks, in_memory = _wanted(bounds, index), issparse(source) or isinstance(source, np.ndarray)
+
+    def on_block(block: tuple[int, int, np.ndarray]) -> T:
+        start, stop, rows = block
+        if in_memory:  # picking rows is quicker than slicing them, which a file prefers
+            return _apply(function, source[start + rows], rows)
+        return _apply(function, source[start:stop], rows)
+
+    return list(progress(in_threads(on_block, blocks), task, len(blocks)))
 
 
 def _on_scheduler(source: Any, index: np.ndarray, function: Callable, task: str | None) -> list:

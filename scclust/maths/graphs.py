@@ -32,10 +32,8 @@ def nearest_neighbours(
         columns, lowest = _lowest(scores, k)
         return columns, np.maximum(lowest + (block**2).sum(axis=1, keepdims=True), 0)
 
-    found = in_threads(search, range(0, len(asked), QUERY_BLOCK))
-    return np.vstack([part[0] for part in found]), np.vstack(
-        [part[1] for part in found], dtype=float
-    )
+    neighbours, distances = zip(*in_threads(search, range(0, len(asked), QUERY_BLOCK)), strict=True)
+    return np.vstack(neighbours), np.vstack(distances, dtype=float)
 
 
 def _lowest(scores: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:

@@ -158,7 +158,7 @@ class CountViews:
     def __call__(self, values: csr_matrix) -> list[np.ndarray]:
         counts = self.recover(values)
         totals, counts = np.ravel(counts.sum(axis=1)), counts[:, self.genes]
-        tables = in_threads(lambda name: self.table(name, counts, totals), self.names)
+        tables = (self.table(name, counts, totals) for name in self.names)
         return [
             normalize(table @ axes - centre @ axes)
             for table, centre, axes in zip(tables, self.centres, self.axes, strict=True)

@@ -4,6 +4,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import brentq, minimize
 from scipy.sparse import csr_matrix
 from scipy.spatial.distance import cdist
+from sklearn.neighbors import NearestNeighbors
 
 from scclust.maths import graphs
 
@@ -116,3 +117,15 @@ def test_components_follow_one_way_edges_and_ignore_stored_zeros():
     count, labels = graphs.components(graph)
     assert count == 3
     assert_array_equal(labels, [0, 0, 1, 1, 2])
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_a_large_search_agrees_with_scikit_learn_also_far_from_the_origin(dtype):
+    points = np.random.default_rng(0).normal(size=(1203, 6))
+    search = NearestNeighbors(n_neighbors=5).fit(points)
+    for queries in (None, points[:300] + 0.1):
+        distances, expected = search.kneighbors(queries)
+        moved = None if queries is None else (queries + 100).astype(dtype)
+        neighbours, squared = graphs.nearest_neighbours((points + 100).astype(dtype), 5, moved)
+        assert (neighbours == expected).mean() > 0.999
+        assert_allclose(squared, distances**2, atol=1e-3)

@@ -72,10 +72,22 @@ def test_no_fitted_axis_follows_abundance():
         assert_allclose(np.vander(rank, 5).T @ axes, 0, atol=1e-3)
 
 
-def test_a_rare_type_earns_an_axis_among_the_misfits():
+def test_a_rare_type_earns_an_axis_among_the_outliers():
     rng = np.random.default_rng(0)
     table = rng.normal(size=(2000, 20)) * np.repeat([5, 1.5, 1], [3, 5, 12])
     table[:10, -1] += 12  # in all cells, this gene varies less than eight others
     recipe = views.Recipe(n_components=3)
     axes = views.choose_axes(table, np.empty((20, 0)), rng.random(2000), recipe)
     assert axes.shape == (20, 4) and abs(axes[-1, :3]).max() < 0.1 and abs(axes[-1, 3]) > 0.9
+
+
+@pytest.mark.parametrize("shape", [(40, 200), (200, 40)])
+def test_axes_are_scikit_learns_for_few_cells_and_for_many(shape):
+    table = np.random.default_rng(0).normal(size=shape)
+    axes = views.principal_axes(table - table.mean(axis=0), np.empty((shape[1], 0)), 3)
+    assert_allclose(abs(PCA(3, svd_solver="full").fit(table).components_ @ axes), np.eye(3), atol=1e-4)
+
+
+def test_the_fitted_cells_lie_where_any_other_would_be_placed():
+    fitted = views.fit_views(X, "counts")
+    assert_allclose(np.hstack(fitted.fitted), np.hstack(fitted(X)), atol=1e-4)

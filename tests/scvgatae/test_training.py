@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import torch
 
 import scclust
 from scclust.scvgatae import graph, method, training
@@ -24,6 +25,23 @@ def test_a_tame_start_has_the_priors_spread_and_the_same_means(attention):
     assert np.array_equal(wild.embedding, tame.embedding)
     assert tame.losses["kl"] == pytest.approx((tame.embedding**2).sum(axis=1).mean() / 2, rel=1e-4)
     assert tame.losses["clamped"] == 0 < wild.losses["clamped"]
+
+
+def test_the_decoder_gets_a_sample_and_the_loss_is_eq_16():
+    seen = []
+
+    class Zeros(torch.nn.Module):
+        def __init__(self, *_):
+            super().__init__()
+
+        def forward(self, latent, edges):
+            seen.append(latent.detach().numpy())
+            return torch.zeros(Y.shape)
+
+    first = next(training.epochs(Y, A, decoder=Zeros, tame_start=True))  # so that σ = 1
+    assert (seen[0] - first.embedding).std() == pytest.approx(1, abs=0.1)
+    kl = (first.embedding**2).sum(axis=1).mean() / 2
+    assert first.losses["loss"] == pytest.approx(0.05 * (Y**2).mean() + kl / len(Y), rel=1e-4)
 
 
 def test_the_steps_one_at_a_time_give_what_the_tool_gives():
