@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from anndata import AnnData
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_matrix, diags
 
 from . import keywords, ownership
 from .cells.blocks import is_dask
@@ -16,6 +16,7 @@ from .maths.result import Clustering
 from .quality.batch_columns import unnamed_batches
 
 BLOCK_EDGES = 2000
+SHORTEST = np.finfo(np.float32).eps  # a sparse matrix reads a length of 0 as "no edge"
 
 
 def result_fields(key: str) -> dict[str, ownership.Field]:
@@ -60,7 +61,11 @@ def store(
         record |= {"prefix": inside.prefix, "parent": inside.key}
         while key in inside.ancestors:  # as in scanpy, the outer results stay
             key += "_R"
-    record["n_unlabelled"] = int(parts["labels"].isna().sum())
+    unlabelled = parts["labels"].isna()
+    record["n_unlabelled"] = int(unlabelled.sum())
+    # PAGA kills Python on a cell that has no label and no edge. With a loop, it raises an error.
+    if unlabelled.any():
+        parts["distances"] += diags(SHORTEST * unlabelled, format="csr", dtype=np.float32)
 
     if n_dropped := cells.wanted.sum() - len(rows):
         cells.say(
@@ -163,8 +168,7 @@ def edge_lengths(graph: csr_matrix, embedding: np.ndarray) -> csr_matrix:
         block = slice(start, start + BLOCK_EDGES)
         steps = embedding[edges.row[block]] - embedding[edges.col[block]]
         lengths[block] = np.sqrt(np.einsum("ij,ij->i", steps, steps))
-    # A sparse matrix reads 0 as "no edge", so cells that coincide stay a hair apart.
-    lengths = np.where(edges.row == edges.col, 0, np.maximum(lengths, np.finfo(np.float32).eps))
+    lengths = np.where(edges.row == edges.col, 0, np.maximum(lengths, SHORTEST))
     distances = csr_matrix((lengths, graph.indices.copy(), graph.indptr.copy()), graph.shape)
     distances.eliminate_zeros()
     return distances

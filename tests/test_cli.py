@@ -103,7 +103,11 @@ def test_scale_reaches_the_joining_of_files(cells):
 
 
 def test_several_files_are_batches_unless_correction_is_off(two_days):
-    for options, correct in (([], True), (["--no-correction"], False), (["--always-correct"], "always")):
+    for options, correct in (
+        ([], True),
+        (["--no-correction"], False),
+        (["--always-correct"], "always"),
+    ):
         assert run(*two_days, "--out", "out.h5ad", *options) == 0
         settings = anndata.read_h5ad("out.h5ad").uns["cluster"]["settings"]
         assert (settings["batch_key"], settings["correct"]) == ("file", correct)

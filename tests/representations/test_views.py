@@ -85,7 +85,9 @@ def test_a_rare_type_earns_an_axis_among_the_outliers():
 def test_axes_are_scikit_learns_for_few_cells_and_for_many(shape):
     table = np.random.default_rng(0).normal(size=shape)
     axes = views.principal_axes(table - table.mean(axis=0), np.empty((shape[1], 0)), 3)
-    assert_allclose(abs(PCA(3, svd_solver="full").fit(table).components_ @ axes), np.eye(3), atol=1e-4)
+    assert_allclose(
+        abs(PCA(3, svd_solver="full").fit(table).components_ @ axes), np.eye(3), atol=1e-4
+    )
 
 
 def test_the_fitted_cells_lie_where_any_other_would_be_placed():

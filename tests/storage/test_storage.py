@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import anndata
+import igraph
 import numpy as np
 import pandas as pd
 import pytest
@@ -126,6 +127,16 @@ def test_scanpys_graph_tools_take_the_result(method, max_cells):
     lengths = np.linalg.norm(points[edges.row] - points[edges.col], axis=1)
     assert edges.nnz > 150 and (edges.row != edges.col).all()
     assert_allclose(edges.data, lengths, atol=1e-5, rtol=1e-5)
+
+
+def test_paga_raises_an_error_until_the_cells_with_no_label_are_removed(cells):
+    scclust.tl.cluster(cells, mask_obs=np.arange(90) != 5)
+    assert cells.obsp["cluster_distances"][5].nnz == 1  # or the next line would kill the tests
+    with pytest.raises(igraph.InternalError, match="vertex ID"):
+        sc.tl.paga(cells, groups="cluster", neighbors_key="cluster")
+    labelled = cells[cells.obs["cluster"].notna()].copy()
+    sc.tl.paga(labelled, groups="cluster", neighbors_key="cluster")
+    assert not labelled.obsp["cluster_distances"].diagonal().any()
 
 
 def test_a_result_of_release_0_1_opens_plots_and_outlives_a_new_run():
