@@ -1,0 +1,45 @@
+"""The standard routes of two other toolkits, as methods that the experiments can score."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+from anndata import AnnData
+from scipy.io import mmwrite
+
+from scclust.cells import check_cells
+
+#: Seurat is optional. It runs if RSCRIPT names the Rscript of an R that has it.
+RSCRIPT = shutil.which(os.environ.get("RSCRIPT", ""))
+
+
+def scranpy(
+    cells: AnnData, c: None, seeds: Sequence[int], threads: int = 1
+) -> Iterator[np.ndarray]:
+    """Size factors, 2,000 variable genes, 25 components, shared neighbours and Louvain."""
+    import scranpy as scran
+
+    values = cells.X.T.astype(float)
+    if check_cells(cells).scale != "log":
+        totals = np.asarray(values.sum(axis=0)).ravel()
+        factors = scran.sanitize_size_factors(scran.center_size_factors(totals))
+        values = scran.normalize_counts(values, factors)
+    residuals = scran.model_gene_variances(values, num_threads=threads)["statistics"]["residual"]
+    genes = scran.choose_highly_variable_genes(residuals, top=2000)
+    components = scran.run_pca(values, 25, subset=genes, num_threads=threads)["components"]
+    graph = scran.build_snn_graph(components, num_threads=threads)
+    return (np.asarray(scran.cluster_graph(graph, seed=seed)["membership"]) for seed in seeds)
+
+
+def seurat(cells: AnnData, c: None, seeds: Sequence[int]) -> Iterator[np.ndarray]:
+    """The route of seurat.R."""
+    script = Path(__file__).with_name("seurat.R")
+    with tempfile.TemporaryDirectory() as folder:
+        mmwrite(f"{folder}/matrix.mtx", cells.X.T)
+        command = [RSCRIPT, script, folder, check_cells(cells).scale, *seeds]
+        subprocess.run(list(map(str, command)), check=True)
+        return iter(np.loadtxt(f"{folder}/labels.csv", int, delimiter=",", ndmin=2))
