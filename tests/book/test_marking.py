@@ -92,6 +92,7 @@ def marked(root):
     hand_in(root, folder / "Zoë" / ".ipynb_checkpoints" / "work-checkpoint.ipynb")
     hand_in(root, folder / "unfinished.ipynb", "def double(x:", ADD_UP, first=["exit()", "input()"])
     hand_in(root, folder / "cheat.ipynb", CHEAT, "total = 0", words="")
+    hand_in(root, folder / "mistaken.ipynb", "def double(x):\n    return x**2", ADD_UP)
     hand_in(root, folder / "public.ipynb", DOUBLE, ADD_UP, kind="public")
     hand_in(root, folder / "crash.ipynb", DOUBLE, ADD_UP, first=["import os; os._exit(1)"])
     for name, words in ((FORMULA, MARKUP), (MARKUP, FORMULA)):
@@ -130,7 +131,13 @@ def test_each_kind_of_submission_gets_its_marks_or_a_note(marked, student, first
     row = marks(marked)[student]
     assert (row["exercise 1"], row["exercise 2"]) == (first, second)
     assert note in row["note"] and bool(note) == bool(row["note"])
-    assert len(marks(marked)) == 12
+    assert len(marks(marked)) == 13
+
+
+def test_feedback_names_a_mistake_only_if_it_gives_the_same_values(marked):
+    for student, named in (("mistaken", True), ("Zoë/work", False)):
+        page = (marked / marks(marked)[student]["feedback"]).read_text()
+        assert "values differ" in page and ("Squares" in page) == named
 
 
 def test_a_loop_costs_only_its_own_exercise(root, tmp_path):

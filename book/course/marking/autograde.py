@@ -15,7 +15,8 @@ from nbgrader.utils import determine_grade
 from traitlets.config import Config
 
 from book.course.marking import probe
-from book.course.marking.key import KERNEL, Key, fault, published
+from book.course.marking.key import KERNEL, Key, published
+from book.course.marking.source import Exercise, Test
 from book.course.marking.submissions import printable
 from book.tools import BookError
 from book.tools.chapters import isolate_worker
@@ -122,10 +123,10 @@ def test_cell(code: str, names: list[str], seed: int, points: int) -> NotebookNo
     return new_code_cell(f"import probe\n{call}", metadata={"nbgrader": marks})
 
 
-def compare(cell: NotebookNode, expected: list[float]) -> None:
+def compare(cell: NotebookNode, key: Key, exercise: Exercise, test: Test) -> None:
     """Leave an error as a test's only output, unless its values are the solution's."""
     try:
-        reason = error_of(cell) or fault(published(cell), expected)
+        reason = error_of(cell) or key.judge(exercise, test, published(cell))
     except (TypeError, ValueError):
         reason = "The test gave no result."
     cell.outputs = [failure(reason)] if reason else []
@@ -136,8 +137,7 @@ def autograde(code: list[str], key: Key, seconds: int) -> Result:
     own = [new_code_cell(source) for source in code]
     tests = [test_cell(t.code, e.names, key.seeds.tests, t.points) for e, t in assignment.tests]
     run_cells(assignment.setup(key.seeds), own + tests, seconds)
-    expected = [values for exercise in assignment.exercises for values in key.expected(exercise)]
-    for cell, values in zip(tests, expected, strict=True):
-        compare(cell, values)
+    for cell, (exercise, test) in zip(tests, assignment.tests, strict=True):
+        compare(cell, key, exercise, test)
     points = [determine_grade(cell)[0] or 0 for cell in tests]
     return Result(points, list(map(error_of, tests)), list(map(error_of, own)))

@@ -16,7 +16,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_notebook
 
 from book.course.marking import probe
-from book.course.marking.source import Assignment, Exercise, Seeds
+from book.course.marking.source import Assignment, Exercise, Seeds, Test
 from book.tools import BookError
 from book.tools.chapters import digest, fingerprint, isolate_worker
 from book.tools.run import execute
@@ -24,6 +24,7 @@ from book.tools.run import execute
 KERNEL = {"kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"}}
 SOLUTION, ALTERNATIVE, STARTER = "The solution", "The alternative", "The untouched starter"
 WRONG = "The values differ from the solution's."
+UNLUCKY = "\nBy chance, this class's data may not show what the key needs. Try another CLASS."
 NO_NUMBERS = "The result is missing, or is not a number."
 
 
@@ -47,6 +48,16 @@ class Key:
     def points_lost(self, exercise: Exercise, answer: str) -> int:
         faults = self.faults(exercise, answer)
         return sum(test.points for test, why in zip(exercise.tests, faults, strict=True) if why)
+
+    def judge(self, exercise: Exercise, test: Test, values: list[float] | str) -> str:
+        """Why a student's values earn nothing, with a listed mistake that gives the same ones."""
+        index = exercise.tests.index(test)
+        why = fault(values, self.expected(exercise)[index])
+        for mistake in exercise.mistakes if why == WRONG else []:
+            its_values = self.attempts[exercise.number][mistake]["values"][index]
+            if not isinstance(its_values, str) and not fault(values, its_values):
+                return f"{why} One mistake that gives them: {mistake}."
+        return why
 
     def findings(self, exercise: Exercise) -> str:
         """What the key's cells print about this class's data."""
@@ -116,13 +127,17 @@ def solve(assignment: Assignment, seeds: Seeds, root: Path) -> Key:
     trials += [attempts_code(exercise, seeds) for exercise in exercises]
     notebook = new_notebook(cells=list(map(new_code_cell, code + trials)), metadata=KERNEL)
 
+    advice = UNLUCKY if seeds.data else ""
     marker = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
     stamp = digest([json.dumps(fingerprint(notebook, root)).encode(), *marker])
     saved = root / "_build" / "executed" / f"{assignment.name}-{seeds.data}.ipynb"
     if not saved.exists() or nbformat.read(saved, 4).metadata.get("stamp") != stamp:
         with tempfile.TemporaryDirectory() as folder:
             shutil.copy(probe.__file__, folder)
-            notebook = execute(notebook, Path(folder, "key.ipynb"), cwd=Path(folder))
+            try:
+                notebook = execute(notebook, Path(folder, "key.ipynb"), cwd=Path(folder))
+            except BookError as error:
+                raise BookError(f"{assignment.name}: {error}{advice}") from error
         notebook.metadata.stamp = stamp
         saved.parent.mkdir(parents=True, exist_ok=True)
         nbformat.write(notebook, saved)
@@ -132,7 +147,7 @@ def solve(assignment: Assignment, seeds: Seeds, root: Path) -> Key:
     attempts = dict(enumerate(map(published, cells[-len(exercises) :]), 1))
     key = Key(assignment, seeds, stamp, outputs, attempts)
     if flaws := [f"{e.title}: {flaw}" for e in exercises for flaw in prove(key, e)]:
-        raise BookError("\n".join([f"{assignment.name} cannot be marked fairly.", *flaws]))
+        raise BookError("\n".join([f"{assignment.name} cannot be marked fairly.", *flaws]) + advice)
     return key
 
 
