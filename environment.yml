@@ -21,7 +21,6 @@ dependencies:
   - pytorch-cpu>=2.4
   - pytorch_geometric>=2.6
   - scanpy=1.11.5
-  - scikit-image
   - scikit-learn>=1.5
   - seaborn>=0.13
   - tqdm

@@ -86,6 +86,12 @@ def parser() -> argparse.ArgumentParser:
             default="auto",
             help="what the values are (default: judge from the values)",
         )
+        add(
+            "--mito-genes",
+            type=lambda names: names.split(",") if "," in names else names,
+            metavar="NAMES",
+            help="how mitochondrial genes' names start, or the names with commas between them",
+        )
         add("--seed", type=int, default=0, metavar="S", help="random seed (default: 0)")
     return top
 
@@ -120,8 +126,10 @@ def cluster(options: argparse.Namespace) -> None:
         options.files, genes_in=options.genes_in, annotation=options.annotation, backed=labels_only
     )
     batch = batch_column(adata, options.batch, options.layer or options.use_rep, options.scale)
+    if options.skip_flagged or options.mito_genes:
+        shared = keywords.taken_by(scclust.pp.quality, settings)
+        scclust.pp.quality(adata, batch_key=batch, mito_genes=options.mito_genes, **shared)
     if options.skip_flagged:
-        scclust.pp.quality(adata, batch_key=batch, random_state=options.seed)
         settings["mask_obs"] = ~(adata.obs["damaged"] | adata.obs["doublet"])
     getattr(scclust.tl, options.method)(adata, batch_key=batch, **settings)
 
@@ -147,11 +155,19 @@ def report(options: argparse.Namespace) -> None:
     """Describe the labels in a file, and change nothing in it."""
     import scclust
 
+    from . import keywords, ownership
     from .io import check_output
 
     check_output(options.out, options.file, [".html"])
+    adata = scclust.read(options.file, backed=True)
+    if options.mito_genes:
+        run = ownership.earlier_run(adata, options.key).get("settings", {})
+        given = {"batch_key": options.batch, "layer": options.layer, "scale": options.scale}
+        given = {name: value for name, value in given.items() if value not in (None, "auto")}
+        shared = keywords.taken_by(scclust.pp.quality, {**run, **given})
+        scclust.pp.quality(adata, mito_genes=options.mito_genes, **shared)
     scclust.report.build(
-        scclust.read(options.file, backed=True),
+        adata,
         options.key,
         batch_key=options.batch,
         layer=options.layer,

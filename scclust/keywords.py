@@ -96,7 +96,8 @@ RULES = {
     "method": Rule("a function", callable),
     "seeds": whole(1),
     "true_k": SWITCH,
-    # Markers
+    # Quality and markers
+    "mito_genes": NAME | NAMES | NONE,
     "n_genes": whole(1) | NONE,
     "against": CHECKED_WITH_OBS,
     "modalities": NAMES | NONE,

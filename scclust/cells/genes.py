@@ -1,5 +1,8 @@
 """What ``var`` says: which features are genes, their symbols, and which are mitochondrial."""
 
+import re
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -17,8 +20,13 @@ SYMBOL_COLUMNS = (
     "gene",
     "features",
 )
-# MT-CO1 and mt-Co1; a fly's mt:CoI; MT.CO1 from R; hg19_MT-CO1 from a run with two genomes.
-MITOCHONDRIAL = r"(?:\w+_)?mt[-:._]"
+MITOCHONDRIAL = (
+    r"(?:.*[-_])?mt[-:._].*"  # MT-CO1, mt:CoI, MT.CO1; after a genome's name, as in GRCh38-MT-CO1
+    r"|nduo-\d|ndfl-4|ctc-\d|ctb-1|atp-6|ATMG\d+"  # C. elegans and Arabidopsis
+    r"|(?:ENSG00000(?:198(?:695|712|727|763|786|804|840|886|888|899|938)|212907|228253)"
+    r"|ENSMUSG000000(?:643(?:41|45|51|54|56|57|58|60|63|67|68|70)|65947))(?:\.\d+)?"
+)
+UNMARKED = r"ND[1-6]|ND4L|COX[1-3]|ATP[68]|CYTB"  # as in pigs and macaques
 
 
 def feature_types(var: pd.DataFrame) -> pd.Series:
@@ -44,7 +52,19 @@ def symbols(var: pd.DataFrame) -> pd.Index:
     return var.index.astype(str)
 
 
-def mitochondrial(var: pd.DataFrame) -> np.ndarray:
-    """Which genes lie on the mitochondrial genome, going by their symbols or row names."""
-    by_symbol = symbols(var).str.match(MITOCHONDRIAL, case=False)
-    return np.asarray(by_symbol | var.index.astype(str).str.match(MITOCHONDRIAL, case=False), bool)
+def mitochondrial(var: pd.DataFrame, named: str | Sequence[str] | None = None) -> np.ndarray:
+    """Which genes lie on the mitochondrial genome: those ``named``, or those with a usual name."""
+
+    def matches(pattern: str) -> np.ndarray:
+        both = (symbols(var), var.index.astype(str))
+        return np.any([names.str.fullmatch(f"(?:{pattern})", case=False) for names in both], axis=0)
+
+    if named is None:
+        unmarked = matches(UNMARKED)  # COX1 and COX2 alone may be the cyclooxygenases
+        return matches(MITOCHONDRIAL) | (unmarked & (unmarked.sum() > 2))
+    found = matches(
+        re.escape(named) + ".*" if isinstance(named, str) else "|".join(map(re.escape, named))
+    )
+    if not found.any():
+        raise ValueError(f"mito_genes: {named!r} fits no gene. The first is {var.index[0]!r}.")
+    return found

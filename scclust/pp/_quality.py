@@ -1,4 +1,6 @@
+from collections.abc import Sequence
 from contextlib import nullcontext, suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -19,6 +21,9 @@ def quality(
     *,
     batch_key: str | None = None,
     layer: str | None = None,
+    scale: str = "auto",
+    mito_genes: str | Sequence[str] | None = None,
+    empty_droplets: str = "auto",
     random_state: int = 0,
     verbose: bool = True,
 ) -> None:
@@ -31,8 +36,15 @@ def quality(
         row names of ``var``, or from a column such as ``"feature_name"``.
     batch_key
         A column of ``obs``. Each batch is judged by itself.
-    layer
-        Where the counts are: a layer, or ``"raw"``. By default they are looked for.
+    layer, scale
+        The matrix to try first (a layer, ``"raw"`` or, by default, ``X``), and what its values
+        are. If they are not counts, the others are tried. Fractional counts need ``"counts"``.
+    mito_genes
+        The mitochondrial genes: a list of names, or the start of their names. By default they
+        are known by ``MT-`` and its variants, by human and mouse Ensembl identifiers, and by their
+        names in pigs, macaques, worms and Arabidopsis.
+    empty_droplets
+        With ``"keep"``, only barcodes with no count are empty.
     random_state
         The seed with which doublets are simulated.
     verbose
@@ -49,10 +61,8 @@ def quality(
         Cells with far fewer genes than is usual in their batch, or a far higher mitochondrial
         share. A healthy type can look like this too, so see which cells they are.
     ``obs["doublet"]``
-        Scrublet's call. Many doublets are missed. No call is made where the calls would imply that
-        over a third of the barcodes are doublets, as in a single population.
-    ``obs["doublet_score"]``
-        Scrublet's score.
+        Barcodes that lie among simulated doublets, going by ``obs["doublet_score"]``. Those of one
+        type are mostly missed, and in a single population no call is made.
     ``obs["total_counts"]``
         This, ``obs["n_genes_by_counts"]`` and ``obs["pct_counts_mt"]`` are as scanpy's
         ``calculate_qc_metrics`` defines them, over the genes that the matrix holds.
@@ -77,17 +87,17 @@ def quality(
     table = pd.DataFrame(
         dict.fromkeys(FLAGS, False) | dict.fromkeys(MEASURES, np.nan), range(adata.n_obs)
     )
-    place, cells = _find_counts(adata, layer)
+    place, cells = _find_counts(adata, layer, scale)
     if cells is None:
         reasons = dict.fromkeys(table, "the values are not counts")
         summary = pd.DataFrame()
     else:
-        reasons = _measure(cells, table)
-        rows = {
-            batch: _flag(cells, table, members.index.to_numpy(), random_state)
-            for batch, members in table.groupby(np.asarray(batches, str))
-        }
-        summary = pd.DataFrame(list(rows.values()), index=list(rows))
+        reasons = _measure(cells, table, genes.mitochondrial(cells.genes, mito_genes))
+        names, codes = np.unique(np.asarray(batches, str), return_inverse=True)
+        cells = replace(cells, batch=codes)
+        table["empty"] = droplets.find_empty(cells) if empty_droplets == "auto" else cells.empty
+        members = (np.flatnonzero(codes == code) for code in range(len(names)))
+        summary = pd.DataFrame([_flag(cells, table, rows, random_state) for rows in members], names)
         uncalled = summary["no_doublet_calls"][summary["no_doublet_calls"] != ""]
         if len(uncalled):
             where = f" (batches: {', '.join(uncalled.index)})" if batch_key else ""
@@ -102,43 +112,35 @@ def quality(
         print(*_describe(table, reasons), *kept, sep="\n", flush=True)
 
 
-def _find_counts(adata: AnnData, layer: str | None) -> tuple[str, Cells | None]:
+def _find_counts(adata: AnnData, layer: str | None, scale: str) -> tuple[str, Cells | None]:
     """The name of the matrix that holds counts, and its cells."""
-    if layer:
-        cells = check_cells(adata, layer=layer)
-        return (layer, cells) if cells.scale == "counts" else ("none", None)
     places: list[str | None] = [None] * (adata.X is not None)
     places += sorted(layer_names(adata), key=lambda name: "count" not in name.lower())
     if adata.raw is not None:  # it comes first if the others have lost genes
         places.insert(0 if adata.raw.n_vars > adata.n_vars else len(places), "raw")
-    for place in places:
-        # A layer may hold anything, such as velocities with gaps. A fault in X is reported.
-        with suppress(ValueError) if place else nullcontext():
-            cells = check_cells(adata, layer=place)
+    for place in dict.fromkeys([layer, *places] if layer else places):
+        # Another layer may hold anything, such as velocities with gaps.
+        with nullcontext() if place == layer else suppress(ValueError):
+            cells = check_cells(adata, scale if place == layer else "auto", place)
             if cells.scale == "counts":
                 return place or "X", cells
     return "none", None
 
 
-def _measure(cells: Cells, table: pd.DataFrame) -> dict[str, str]:
+def _measure(cells: Cells, table: pd.DataFrame, is_mt: np.ndarray) -> dict[str, str]:
     """Fill in scanpy's three metrics, and return the reason for any that cannot be had."""
-    is_mt = genes.mitochondrial(cells.genes)
-    all_and_mt = np.column_stack([np.ones(len(is_mt)), is_mt])
-    sums = cells.each_block(np.arange(len(table)), lambda block: block @ all_and_mt, "Measuring")
-    totals, mt = np.concatenate(sums).T
-    table["total_counts"], table["n_genes_by_counts"] = totals, cells.n_detected.astype(int)
+    table["total_counts"], table["n_genes_by_counts"] = cells.totals, cells.n_detected.astype(int)
     if not is_mt.any():
         return {"pct_counts_mt": "no gene has a mitochondrial symbol, such as MT-CO1"}
-    table["pct_counts_mt"] = 100 * mt / np.where(totals > 0, totals, np.nan)
+    mt = cells.each_block(np.arange(len(table)), lambda block: block @ (1.0 * is_mt), "Measuring")
+    table["pct_counts_mt"] = 100 * np.concatenate(mt) / np.where(cells.empty, np.nan, cells.totals)
     return {}
 
 
 def _flag(cells: Cells, table: pd.DataFrame, index: np.ndarray, seed: int) -> dict[str, Any]:
     """Fill in the flags of one batch, and return its row of the summary."""
-    totals, n_genes, pct_mt = table[MEASURES[1:]].to_numpy(float).T
-    empty = droplets.empty(totals[index], n_genes[index])
-    table.loc[index, "empty"] = empty
-    full = index[~empty]
+    n_genes, pct_mt = cells.n_detected, table["pct_counts_mt"].to_numpy()
+    full = index[~table["empty"].to_numpy()[index]]
     fewest, highest = flags.damage_limits(n_genes[full], pct_mt[full]) if len(full) else (0, 100)
     table.loc[full, "damaged"] = (n_genes[full] < fewest) | (pct_mt[full] > highest)
     scores, calls, reason = flags.doublets(cells, full, seed)

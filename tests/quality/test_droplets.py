@@ -1,70 +1,101 @@
+import anndata
+import dask.array
 import numpy as np
 import pytest
+from anndata import AnnData
+from scipy.sparse import csr_matrix, vstack
 
 import scclust
-from scclust.quality.droplets import empty
+from scclust.cells import check_cells
+from scclust.quality import droplets
+from scclust.quality.droplets import find_empty, variation
 
 
-def barcodes(*groups):
-    """Totals of groups given as (number, typical total, spread of its logarithm)."""
-    rng = np.random.default_rng(0)
-    return np.concatenate([rng.poisson(t * rng.lognormal(0, s, n)) for n, t, s in groups])
+def called(*parts, **options):
+    return find_empty(check_cells(AnnData(vstack(parts, format="csr")), **options))
 
 
-def called(totals):
-    return empty(totals, np.minimum(totals, np.ceil(1.6 * totals**0.82)))
+def tissue(n=400, **options):
+    return scclust.toys.counts(n, 800, **{"depth": 4000, **options})
 
 
-@pytest.mark.parametrize("level", [10, 100, 500])
-@pytest.mark.parametrize("misread", [0, 900_000])
-def test_a_whole_run_is_cut_above_its_ambient_plateau(level, misread):
-    found = called(barcodes((4000, 6000, 0.5), (80_000, level, 0.25), (misread, 1, 0.5)))
-    assert found[:4000].mean() < 0.005
-    assert found[4000:84_000].mean() > 0.999 and found[84_000:].all()
+def thinned(counts, share):
+    kept = np.random.default_rng(0).binomial(counts.data.astype(int), share)
+    return csr_matrix((kept, counts.indices, counts.indptr), counts.shape)
 
 
-def test_small_cells_between_the_plateau_and_the_large_cells_stay():
-    found = called(barcodes((3000, 12_000, 0.3), (1500, 400, 0.4), (60_000, 30, 0.3)))
-    assert found[:4500].mean() < 0.005 and found[4500:].mean() > 0.999
+def soup(counts, n, level, lysed=0.0):
+    """Droplets of the cells' average RNA, and a share ``lysed`` of one gene that few cells have."""
+    rng, shares = np.random.default_rng(n), np.ravel(counts.sum(axis=0), order="C").astype(float)
+    shares *= (1 - lysed) / shares.sum()
+    shares[shares.argmin()] += lysed
+    rows = np.repeat(np.arange(n), rng.poisson(level * rng.lognormal(0, 0.25, n)))
+    genes = rng.choice(len(shares), len(rows), p=shares)
+    return csr_matrix((np.ones(len(rows)), (rows, genes)), (n, len(shares)))
 
 
-def test_a_narrow_plateau_close_under_the_cells():
-    cells = np.geomspace(110, 900, 60).round()
-    found = called(np.r_[cells, np.random.default_rng(0).integers(55, 100, 1200)])
-    assert list(found) == [False] * 60 + [True] * 1200
+@pytest.mark.parametrize("depth", [5, 50])
+def test_variation_does_not_depend_on_depth(depth):
+    counts = np.random.default_rng(0).multinomial(depth, [[0.8, 0.2], [0.2, 0.8]] * 25_000)
+    assert variation(csr_matrix(counts)).mean() == pytest.approx(2 * 0.3**2 / 0.5, rel=0.03)
 
 
-@pytest.mark.parametrize("depth", [30, 150, 600, 5000])
-@pytest.mark.parametrize(
-    "groups",
-    [
-        [(20_000, 1, 0.4)],
-        [(5000, 1, 1.2)],
-        [(1000, 1, 0.35), (1000, 10, 0.35)],
-        [(1200, 1, 0.15), (800, 50, 0.35)],
-        [(3000, 1, 0.35), (300, 10, 0.35)],
-        [(30_000, 1, 0.35), (12, 20, 0.35)],
-        [(10_000, 1, 0), (200, 4, 0)],
-        [(40, 1, 0.3), (12, 50, 0.3)],
-    ],
-    ids=["even", "broad", "tenfold", "near half", "large type", "outliers", "simulated", "few"],
-)
-def test_a_filtered_matrix_loses_no_barcode_that_has_counts(depth, groups):
-    totals = barcodes(*[(n, depth * factor, spread) for n, factor, spread in groups])
-    assert (called(totals) == (totals == 0)).all()
+@pytest.mark.parametrize(("level", "tail"), [(3, 0), (30, 0), (100, 0), (100, 5000)])
+def test_an_unfiltered_matrix_is_cleaned(level, tail):
+    cells = tissue().X
+    found = called(cells, soup(cells, 4000, level), soup(cells, tail, 1))
+    assert not found[:400].any() and found[400:].mean() > 0.998
 
 
-def test_a_panel_in_which_one_type_has_most_of_the_counts():
-    totals = barcodes((200, 600, 0.4), (2000, 20, 0.3))
-    assert called(totals)[200:].all()
-    assert not empty(totals, np.minimum(totals, 20)).any()
+def test_a_whole_run_is_cleaned_of_rich_ambient_rna_that_is_unlike_the_cells(monkeypatch):
+    monkeypatch.setattr(droplets, "WHOLE_RUN", 1000)
+    cells = tissue(200, depth=8000).X
+    found = called(cells, soup(cells, 1500, 600, lysed=0.2))
+    assert not found[:200].any() and found[200:].mean() > 0.998
 
 
-def test_nothing_but_zeros():
-    assert empty(np.zeros(5), np.zeros(5)).all()
+def test_the_tail_gives_away_joined_runs_of_two_tissues():
+    a, b = tissue(200).X, tissue(200, random_state=1).X
+    runs = (soup(a, 2000, 20), soup(a, 2000, 150), soup(b, 2000, 150), soup(a, 9000, 1))
+    found = called(a, b, *runs)
+    assert not found[:400].any() and found[400:].mean() > 0.998
 
 
-@pytest.mark.parametrize("name", ["human_kidney", "hashing_cell_lines"])
+def test_a_majority_of_small_cells_in_an_unfiltered_matrix_stays():
+    cells = tissue(1000, shares=(8, 1, 1), depth=8000).X
+    found = called(
+        thinned(cells[:800], 0.03), cells[800:], soup(cells, 5000, 12), soup(cells, 9000, 1)
+    )
+    assert found[:1000].mean() < 0.002 and found[1000:].all()
+
+
+@pytest.mark.parametrize("share", [0.005, 0.1])
+@pytest.mark.parametrize("shallow", ["one type", "a sample", "one population"])
+@pytest.mark.parametrize("n_genes", [30, 800])
+def test_a_filtered_matrix_loses_no_barcode_that_has_counts(shallow, share, n_genes):
+    cells = tissue(1500, shares=(1,) if shallow == "one population" else (9, 0.5, 0.5)).X
+    small = np.arange(1500) < 1350 if shallow == "one type" else np.arange(1500) % 10 > 0
+    counts = vstack([thinned(cells[small], share), cells[~small]], format="csr")[:, :n_genes]
+    assert np.array_equal(called(counts), np.ravel(counts.sum(axis=1)) == 0)
+
+
+def test_small_cells_with_no_variation_of_their_own_stay():
+    large = tissue().X
+    assert not called(large, soup(large, 1500, 600, lysed=0.05)).any()
+
+
+@pytest.mark.parametrize("name", ["cite_cbmc", "human_kidney", "hashing_cell_lines"])
 def test_real_shallow_cells_stay(needs_data, name):
     counts = needs_data(scclust.datasets.load, name).X
-    assert not empty(np.ravel(counts.sum(axis=1)), counts.getnnz(axis=1)).any()
+    for step in (1, 4, 7):
+        some_genes = counts[:, ::step]
+        assert np.array_equal(called(some_genes), some_genes.getnnz(axis=1) == 0)
+
+
+def test_a_file_and_a_dask_array_give_the_same(tmp_path):
+    cells = tissue().X
+    counts = vstack([soup(cells, 2500, 30), cells], format="csr")
+    AnnData(counts).write_h5ad(tmp_path / "run.h5ad")
+    lazy = AnnData(dask.array.from_array(counts.toarray(), chunks=(700, -1)))
+    for run in (anndata.read_h5ad(tmp_path / "run.h5ad", backed="r"), lazy):
+        assert np.array_equal(find_empty(check_cells(run)), np.arange(2900) < 2500)
