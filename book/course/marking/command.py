@@ -17,7 +17,7 @@ from book.course.marking.submissions import MARKS, WRITTEN, Submission, commones
 from book.tools import ROOT, BookError
 from book.tools.chapters import digest
 
-SECONDS = 20  # for one cell; the solutions' slowest takes about one
+SECONDS = 20  # for one cell; each solution takes less than one
 
 
 def to_run(
