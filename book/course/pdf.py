@@ -30,6 +30,9 @@ FOR_PAPER = r"""inside => {
         image.style.display = 'block';
     }
     for (const output of all('.slider output')) output.parentElement.remove();
+    // A frame is never divided, so a caption inside the last one stays with its picture.
+    for (const figure of all('figure:has(.slider)'))
+        figure.querySelector('.frame:last-child').append(figure.querySelector('figcaption'));
     // On paper, the reasons follow the last question, where the eye does not fall on them.
     for (const [number, question] of all('.question').entries()) {
         const section = question.closest('section');

@@ -17,6 +17,8 @@ UNUSED_SCRIPTS = re.compile(
 )
 EMBEDDED = re.compile(r'(?<=<img src=")data:image/png;base64,([^"]+)')
 PICTURE = re.compile(r'<img [^>]*?src="[./]*(_images/[^"]+\.png)"[^>]*>')
+ICON_RULE = re.compile(r'(?<=\})(\.fa-[\w-]+:before,?)+\{content:"\\\w+"\}')
+WHOLE_FONT = re.compile(r'url\([^)]*fa-solid-900\.woff2\) format\("woff2"\),')
 
 
 def with_lazy_pictures(text: str, page: Path, site: Path) -> str:
@@ -52,22 +54,21 @@ def trim_icon_font(site: Path, pages: str) -> None:
     """Keep the few icons that are used, of the theme's two thousand."""
     static = site / "_static"
     theme = static / "styles" / "pydata-sphinx-theme.css"
-    styles = "".join(path.read_text("utf-8") for path in static.rglob("*.css"))
     scripts = "".join(path.read_text("utf-8") for path in static.glob("scripts/*theme.js"))
     used = set(re.findall(r"\bfa-[a-z-]+", pages + scripts))
-    by_class = re.compile(r'((?:\.fa-[\w-]+:before,?)+)\{content:"\\(\w+)"\}')
-    codes = [code for names, code in by_class.findall(styles) if used & {*re.split("[.:]", names)}]
-    other_styles = by_class.sub("", styles)
-    codes += re.findall(r'"\\(f[0-9a-f]{3})"', other_styles)
-    codes += [f"{ord(icon):x}" for icon in re.findall("[\ue000-\uf8ff]", other_styles)]
+    rules = ICON_RULE.sub(
+        lambda rule: rule[0] if used & set(re.split("[.:]", rule[0])) else "",
+        theme.read_text("utf-8"),
+    )
+    theme.write_text(WHOLE_FONT.sub("", rules), "utf-8")
 
+    styles = "".join(path.read_text("utf-8") for path in static.rglob("*.css"))
+    escaped = [int(code, 16) for code in re.findall(r'"\\([ef][0-9a-f]{3})"', styles)]
     path = static / "vendor" / "fontawesome" / "webfonts" / "fa-solid-900.ttf"
     font, trimmer = TTFont(path), subset.Subsetter()
-    trimmer.populate(unicodes=[int(code, 16) for code in codes])
+    trimmer.populate(unicodes=escaped, text="".join(re.findall("[\ue000-\uf8ff]", styles)))
     trimmer.subset(font)
     font.save(path)
-    whole_font = re.compile(r'url\([^)]*fa-solid-900\.woff2\) format\("woff2"\),')
-    theme.write_text(whole_font.sub("", theme.read_text("utf-8")), "utf-8")
 
 
 def finish(site: Path, links: Mapping[str, list[dict]]) -> None:

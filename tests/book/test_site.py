@@ -8,6 +8,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from fontTools.ttLib import TTFont
 from PIL import Image
 from playwright.sync_api import expect
 from pypdf import PdfReader
@@ -223,6 +224,16 @@ def test_hidden_frames_wait_until_the_slider_is_touched(visit, server):
     expect(hidden).to_have_js_property("naturalWidth", int(hidden.get_attribute("width")))
 
 
+def test_the_trimmed_font_has_the_icons_in_use_and_few_others(visit, site):
+    shown = visit("notebooks/chapter.html").evaluate(
+        """[...document.querySelectorAll('i[class*=fa-], .we-found .admonition-title')]
+            .map(e => getComputedStyle(e, e.matches('i') ? ':before' : ':after').content)"""
+    )
+    kept = TTFont(next(site.rglob("fa-solid-900.ttf"))).getBestCmap()
+    assert len(shown) > 5 and {ord(icon.strip('"')) for icon in shown} <= set(kept)
+    assert len(kept) < 100
+
+
 def test_an_appendix_has_a_letter_and_so_have_its_figures_and_exercises(visit):
     text = visit("notebooks/drawing.html").inner_text("article")
     assert all(part in text for part in ("A. A drawing", "Figure A.1", "Exercise A.1"))
@@ -331,6 +342,8 @@ def test_the_pdf_has_true_page_numbers_working_links_and_every_frame(site):
     texts = [page.extract_text() for page in pdf.pages]
     assert [int(text.split()[0]) for text in texts] == list(range(1, len(texts) + 1))
     assert all(f"σ = {width}" in "".join(texts) for width in (0.3, 1, 3))
+
+    assert any("σ = 3" in text and "A wider kernel" in text for text in texts)
 
     def page_with(words):
         return max(number for number, text in enumerate(texts) if words in text)
