@@ -15,7 +15,7 @@ from nbformat.v4 import new_markdown_cell
 
 from book.tools import BookError
 
-HEADING = "## Check yourself\n\nDecide on an answer before you open it. Each one says why.\n\n"
+HEADING = "## Check yourself\n\nChoose an answer to see whether it is right, and why.\n\n"
 CHOICE = """<details class="{verdict}" name="question-{number}">
 <summary style="display: block; cursor: pointer">
 
