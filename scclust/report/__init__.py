@@ -1,5 +1,104 @@
 """One self-contained HTML page on a set of labels, for a reader who has no Python."""
 
-from .page import Report, build
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
-__all__ = ["Report", "build"]
+import numpy as np
+import pandas as pd
+from anndata import AnnData
+
+from .. import keywords, pp, storage, tl
+from ..io import writing
+from . import checks, figures, findings, layout, page
+from .subject import Subject
+
+
+@dataclass
+class Report:
+    """What :func:`build` found."""
+
+    clusters: pd.DataFrame  #: each one's size, stability, subclusters, relative, flags and batch
+    findings: dict[str, list[tuple[bool, str]]]  #: the same in words, with True for a warning
+    markers: pd.DataFrame  #: the table of :func:`scclust.tl.markers`
+    cells: pd.DataFrame  #: each one's label, confidence, UMAP coordinates and flags
+    _subject: Subject
+    _own_umap: bool
+
+    @cached_property
+    def figures(self) -> dict[str, Any]:
+        """Matplotlib figures: "clusters", "quality" and, if any, "batches", "tree", "markers"."""
+        return figures.draw(self._subject, self.cells, self.markers)
+
+    def html(self) -> str:
+        """The page, with its script and tables inside it."""
+        return page.render(self, self._subject, self._own_umap)
+
+    def write(self, path: str | os.PathLike) -> None:
+        """Save the page. An earlier file is replaced only once the new one is whole."""
+        writing.check_output(path, endings=[".html"])
+        with writing.replacing(path) as draft:
+            draft.write_text(self.html(), "utf-8", newline="\n")
+
+
+def build(
+    adata: AnnData,
+    key: str = "cluster",
+    *,
+    batch_key: str | None = None,
+    layer: str | None = None,
+    scale: str = "auto",
+    random_state: int = 0,
+    verbose: bool = True,
+) -> Report:
+    """Describe and test the labels in ``obs[key]``, which may be your own and never change.
+
+    If ``adata`` lacks them, it gains ``obsm["X_umap"]`` and the fields of ``pp.quality``.
+    Results are kept in ``uns["scclust_tests"]``, so that a renamed cluster is not tested again.
+
+    Parameters
+    ----------
+    adata, key, random_state, verbose
+        Cells × genes, the column of labels, the seed, and whether to print what is being done.
+    batch_key, layer, scale
+        As for :func:`scclust.tl.cluster`. By default, those of the result stored in ``adata``.
+
+    Examples
+    --------
+    >>> import scclust
+    >>> blood = scclust.toys.blood()[:60].copy()
+    >>> report = scclust.report.build(blood, "cell_type", verbose=False)
+    >>> int(report.clusters["cells"].sum()), report.html().startswith("<!doctype html>")
+    (60, True)
+    """
+    keywords.check(**locals())
+    subject = Subject(storage.writable(adata, False), key, batch_key, layer, scale, random_state)
+    say, scale = print if verbose else lambda *_, **__: None, subject.cells.scale
+    measured = set(adata.obs.select_dtypes("number")) >= set(figures.MEASURES)
+    flagged = set(adata.obs.select_dtypes("bool")) >= set(checks.FLAGS)
+    if not (measured and flagged and "not_measured" in adata.uns.get("quality", {})):
+        options: dict = {"batch_key": subject.batch_key, "layer": subject.layer, "verbose": verbose}
+        options["empty_droplets"] = subject.settings.get("empty_droplets", "auto")
+        options["scale"] = scale.replace("embedding", "auto")
+        pp.quality(adata, random_state=random_state, **options)
+
+    say("Testing each cluster", flush=True)
+    clusters = checks.summarise(subject)
+    found = {str(name): findings.findings(row) for name, row in clusters.iterrows()}
+    markers = pd.DataFrame(columns=["cluster", "gene", "symbol", "modality", "cohens_d"])
+    if scale != "embedding":
+        proteins = ["protein"] if subject.proteins is not None else None
+        markers = tl.markers(adata, key, layer=subject.layer, scale=scale, modalities=proteins)
+        markers["cluster"] = markers["cluster"].astype(str)
+
+    say("Drawing the cells", flush=True)
+    own_umap = layout.add_umap(subject)
+    cells = writing.label_table(adata, key).assign(confidence=layout.confidence(subject))
+    cells[["UMAP_1", "UMAP_2"]] = np.asarray(adata.obsm["X_umap"], float)[:, :2]
+    if subject.batches is not None and subject.batch_key != "file":
+        cells["batch"] = subject.batches
+    for name in checks.FLAGS:
+        if name not in adata.uns["quality"]["not_measured"] or adata.obs[name].any():
+            cells[name] = adata.obs[name].to_numpy()
+    return Report(clusters, found, markers, cells, subject, own_umap)

@@ -1,169 +1,87 @@
-"""Four questions about each cluster, and their answers in plain words."""
+"""The tests of each cluster."""
 
-from typing import NamedTuple
+import hashlib
+import json
 
 import numpy as np
 import pandas as pd
+from anndata import AnnData
+from scipy.spatial.distance import cdist
 
-from .. import tl
+from .. import __version__, tl
+from . import hierarchy
+from .comparing import FEWEST, Side, against_the_rest, compare
 from .subject import Subject
 
-RESAMPLES = 5
-KEPT = 0.8  # the share of the cells in a resample
-SAMPLE_CELLS = 6000  # with more, a sample is tested, in which no cluster has under LEAST_CELLS
-LEAST_CELLS = 100
-INSIDE_CELLS = 2000  # the most that are searched for subclusters in one cluster
-FEWEST = 10  # cells in a cluster that can be tested, and in a subcluster that counts
-SURVIVES, DISSOLVES = 0.8, 0.6
-
-
-class Subcluster(NamedTuple):
-    """A group that shows when a cluster's cells are clustered alone."""
-
-    share: float
-    markers: list[str]
-    batch: str | None  #: the batch that nearly all of it comes from, if any
+FLAGS = ["empty", "damaged", "doublet"]
+RESAMPLES, KEPT, RESAMPLED_CELLS = 5, 0.8, 6000
 
 
 def summarise(subject: Subject) -> pd.DataFrame:
     """One row for each cluster."""
-    labels, obs = subject.labels, subject.adata.obs
-    table = pd.DataFrame({"cells": labels.value_counts().to_numpy()}, list(labels.categories))
-    table["stability"] = stability(subject)
-    table["subclusters"] = [subclusters(subject, code) for code in range(len(table))]
-    flags = obs[["empty", "damaged", "doublet"]].assign(flagged=lambda flag: flag.any(axis=1))
-    table[list(flags)] = flags.groupby(labels, observed=True).mean().to_numpy()
+    table = pd.DataFrame(slow_tests(subject), subject.names).rename_axis("cluster")
+    table.insert(0, "cells", subject.labels.value_counts().to_numpy())
+    if len(table) > 1:
+        distances, groups = cdist(subject.means, subject.means), subject.clusters
+        nearest = (distances + np.diag([np.inf] * len(table))).argmin(axis=1)
+        table["relative"] = table.index[nearest]
+        table["sides"] = [compare(subject, groups[a], groups[b]) for a, b in enumerate(nearest)]
+    flags = subject.adata.obs[FLAGS].assign(flagged=lambda flag: flag.any(axis=1))
+    table[list(flags)] = flags.groupby(subject.labels, observed=True).mean().to_numpy()
     if subject.batches is not None:
-        counts = pd.crosstab(labels, subject.batches)
+        counts = pd.crosstab(subject.labels, subject.batches)
         table["batch"] = list(counts.idxmax(axis=1))
         table["batch_share"] = counts.max(axis=1).to_numpy() / table["cells"]
         table["batch_expected"] = (counts.sum() / counts.sum().sum())[table["batch"]].to_numpy()
-    return table.rename_axis("cluster")
+    return table
+
+
+def slow_tests(subject: Subject) -> dict[str, list]:
+    """They are kept in ``uns`` under a fingerprint of a cluster's cells, whatever it is called."""
+    batches = [] if subject.batches is None else list(subject.batches)
+    setting = repr((__version__, subject.seed, subject.cells.scale, subject.features, batches))
+    data = hashlib.sha256(setting.encode() + subject.points.tobytes() + subject.depth.tobytes())
+    keys = [hashlib.sha256(data.digest() + cells.tobytes()) for cells, _ in subject.clusters]
+    known, found, overlap = subject.adata.uns.setdefault("scclust_tests", {}), [], None
+    for code, key in enumerate(key.hexdigest()[:16] for key in keys):
+        if key not in known:
+            overlap = stability(subject) if overlap is None else overlap
+            known[key] = json.dumps([overlap[code], *look_inside(subject, code)])
+        mean, *lists = json.loads(known[key])
+        found.append([mean, *(sides and [Side(*side) for side in sides] for sides in lists)])
+    return pd.DataFrame(found, columns=["stability", "subclusters", "samples"]).to_dict("list")
+
+
+def recluster(points: np.ndarray, seed: int) -> AnnData:
+    """``tl.cluster`` on cells in the embedding, which holds any correction and further modality."""
+    part = AnnData(obsm={"points": points}, shape=(len(points), 0))
+    tl.cluster(part, use_rep="points", random_state=seed, verbose=False)
+    return part
 
 
 def stability(subject: Subject) -> np.ndarray:
-    """Each cluster's Jaccard overlap with its best match when resampled cells are clustered anew.
-
-    The match may be at any level of the new tree, since a user may have chosen any.
-    """
-    n_clusters = len(subject.labels.categories)
-    index = subject.draw(SAMPLE_CELLS, LEAST_CELLS)
-    testable = (subject.labels.value_counts().to_numpy() >= FEWEST) & (n_clusters > 1)
-    if not testable.any():
-        return np.full(n_clusters, np.nan)
-    rng, overlaps = np.random.default_rng(subject.seed), []
-    for turn in range(RESAMPLES):
+    """Each cluster's mean overlap with its best match in trees of resampled cells."""
+    n, rng, best = len(subject.names), np.random.default_rng(subject.seed), []
+    testable = (subject.labels.value_counts().to_numpy() >= FEWEST) & (n > 1)
+    index = subject.draw(RESAMPLED_CELLS, 100, subject.sample)
+    for turn in range(RESAMPLES * testable.any()):
         chosen = np.sort(rng.choice(index, round(KEPT * len(index)), replace=False))
-        part, given = subject.cluster_again(chosen, turn), subject.labels.codes[chosen]
-        best = best_overlap(given, part.obs["cluster"].cat.codes.to_numpy(), n_clusters)
-        finest = min(len(part.uns["cluster"]["tree"]) + 1, 2 * n_clusters + 10)
-        for level in range(2, finest + 1):
-            tl.cut(part, n_clusters=level, key_added="level", verbose=False)
-            found = part.obs["level"].cat.codes.to_numpy()
-            best = np.maximum(best, best_overlap(given, found, n_clusters))
-        overlaps.append(best)
-    return np.where(testable, np.mean(overlaps, axis=0), np.nan)
+        part = recluster(subject.points[chosen], turn)
+        pairs = part.uns["cluster"]["tree"][["left", "right"]].to_numpy()
+        leaf, codes = part.obsm["cluster_fragments"][:, 0], subject.labels.codes[chosen]
+        best.append(hierarchy.overlaps(pairs, leaf, codes, n)[:-1].max(axis=0, initial=0))
+    return np.where(testable, np.mean(best or [0], axis=0), np.nan)
 
 
-def best_overlap(given: np.ndarray, found: np.ndarray, n_clusters: int) -> np.ndarray:
-    """For each given cluster, the largest share (cells in both) / (cells in either)."""
-    shared = np.zeros((n_clusters, found.max() + 2))
-    np.add.at(shared, (given, found), 1)  # cells with no label, −1, land in the last column
-    either = shared.sum(axis=1, keepdims=True) + shared.sum(axis=0) - shared
-    return (shared / np.maximum(either, 1))[:, :-1].max(axis=1)
-
-
-def subclusters(subject: Subject, code: int) -> list[Subcluster] | None:
-    """The groups that a cluster's cells form when clustered alone.
-
-    None if they cannot be tested.
-    """
-    index = subject.draw(INSIDE_CELLS, 0, np.flatnonzero(subject.labels.codes == code))
-    if len(index) < 2 * FEWEST:
-        return None
-    try:
-        part = subject.cluster_again(index, subject.seed)
-    except ValueError:  # the cells are all empty, or all identical
-        return None
-    sizes = part.obs["cluster"].value_counts().loc[lambda size: size >= FEWEST]
-    if len(sizes) < 2:
-        return []
-    markers = pd.DataFrame(columns=["cluster", "symbol"])
-    if subject.cells.scale != "embedding":
-        markers = tl.markers(part, n_genes=3, scale=subject.cells.scale)
-    return [
-        Subcluster(
-            size / len(index),
-            list(markers["symbol"][markers["cluster"] == name]),
-            _only_batch(subject, index, index[part.obs["cluster"] == name]),
-        )
-        for name, size in sizes.items()
+def look_inside(subject: Subject, code: int) -> tuple[list[Side] | None, list[Side]]:
+    """A cluster's subclusters (None if it is too small to tell), and its cells of each sample."""
+    rows = subject.sample[inside := subject.codes == code]
+    if len(np.unique(subject.points[rows], axis=0)) < 2 * FEWEST:
+        return None, []
+    labels = recluster(subject.points[rows], subject.seed).obs["cluster"].array
+    subclusters = [  # Each of two types has genes of its own. A state or a doublet only adds genes.
+        own._replace(clear=own.clear and rest.clear and not (own.batch or rest.batch))
+        for own, rest in against_the_rest(subject, inside, labels.codes)
     ]
-
-
-def _only_batch(subject: Subject, whole: np.ndarray, part: np.ndarray) -> str | None:
-    if subject.batches is None:
-        return None
-    inside, overall = (subject.batches[i].value_counts() / len(i) for i in (part, whole))
-    largest = inside.idxmax()
-    return largest if _is_lopsided(inside[largest], overall[largest]) else None
-
-
-def _is_lopsided(share: float, expected: float) -> bool:
-    """A batch that has most of all cells is no surprise as the most of one cluster."""
-    return share >= 0.8 and 1 - share < (1 - expected) / 4
-
-
-def findings(row: pd.Series, alone: bool, flags_measured: bool) -> list[tuple[bool, str]]:
-    """A cluster's answers, each with whether it is a warning."""
-    answers = [
-        _on_stability(row["stability"], row["cells"], alone),
-        _on_subclusters(row["subclusters"]),
-    ]
-    if "batch" in row:
-        share, expected = row["batch_share"], row["batch_expected"]
-        if _is_lopsided(share, expected):
-            words = (
-                f"Mostly one batch: {share:.0%} of its cells come from {row['batch']}, against "
-                f"{expected:.0%} of all cells. That may be biology or a technical difference."
-            )
-            answers.append((True, words))
-        else:
-            answers.append((False, f"Not tied to one batch: {share:.0%} are from {row['batch']}."))
-    if row["flagged"] > 0.5:
-        kinds = {"empty": "are empty", "damaged": "look damaged", "doublet": "look like doublets"}
-        shares = ", ".join(f"{row[kind]:.0%} {kinds[kind]}" for kind in kinds if row[kind])
-        words = f"Mostly flagged cells: {shares}. It may not be a cell type."
-        answers.append((True, words))
-    elif flags_measured:
-        answers.append((False, f"Not mostly flagged cells: {row['flagged']:.0%} are flagged."))
-    return answers
-
-
-def _on_stability(overlap: float, n_cells: int, alone: bool) -> tuple[bool, str]:
-    if alone:
-        return False, "It is the only cluster, so there is no border to test by resampling."
-    # A resample can leave so few cells of a real type that no method would find them.
-    if np.isnan(overlap) or (overlap < SURVIVES and n_cells < 2 * FEWEST):
-        return True, "Too few cells to test by resampling."
-    if overlap >= SURVIVES:
-        return False, f"Survives resampling of the cells (overlap {overlap:.2f})."
-    if overlap >= DISSOLVES:
-        return True, f"Only partly survives resampling (overlap {overlap:.2f}): its border moves."
-    return True, f"Does not survive resampling (overlap {overlap:.2f})."
-
-
-def _on_subclusters(groups: list[Subcluster] | None) -> tuple[bool, str]:
-    if groups is None:
-        return False, "Too few distinct cells to look for subclusters."
-    if not groups:
-        return False, "No subclusters were found, though a subtle difference can be missed."
-    parts = [
-        f"{share:.0%}" + f" from {batch}" * bool(batch) + f" ({', '.join(genes)})" * bool(genes)
-        for share, genes, batch in groups
-    ]
-    batches = {group.batch for group in groups} - {None}
-    meaning = "so it may merge types"
-    if len(batches) == len(groups):
-        meaning = "one for each batch, so the difference may be technical"
-    return True, f"Holds {len(groups)} subclusters, {meaning}: {'; '.join(parts)}."
+    batches = np.zeros(len(rows), int) if subject.batches is None else subject.batches.codes[rows]
+    return subclusters, [own for own, _ in against_the_rest(subject, inside, batches)]

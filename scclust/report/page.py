@@ -1,180 +1,85 @@
-"""A report's contents, and the page that shows them."""
+"""Fill in ``page.html``, and work out what ``map.js`` needs."""
 
-import base64
-import os
-from dataclasses import dataclass
-from importlib.metadata import version
+import hashlib
+import zlib
+from base64 import b64encode
 from pathlib import Path
 from typing import Any
 
 import jinja2
 import numpy as np
 import pandas as pd
-from anndata import AnnData
-from matplotlib.figure import Figure
 
-from .. import keywords, pp, storage, tl
+from .. import __version__
 from ..io import reading, writing
-from . import checks, figures, layout
-from .subject import Subject, find
+from ..palette import PALETTE
+from ..quality.batch_columns import unnamed_batches
+from . import checks, comparing, figures, findings, hierarchy
+from .subject import Group, Subject
 
-MARKER_COLUMNS = ["cluster", "gene", "symbol"]
-
-
-@dataclass
-class Report:
-    """What :func:`build` found.
-
-    Attributes
-    ----------
-    clusters
-        One row for each cluster: its size, stability, subclusters, flags and largest batch.
-    findings
-        For each cluster, sentences that say the same, each with whether it is a warning.
-    markers
-        The table of :func:`scclust.tl.markers`.
-    cells
-        Each cell's label, confidence, UMAP coordinates and flags.
-    figures
-        ``"clusters"`` and ``"quality"``; and ``"batches"``, ``"tree"`` and ``"markers"`` where
-        the data have them.
-    """
-
-    clusters: pd.DataFrame
-    findings: dict[str, list[tuple[bool, str]]]
-    markers: pd.DataFrame
-    cells: pd.DataFrame
-    figures: dict[str, Figure]
-    _facts: dict[str, Any]
-
-    def html(self) -> str:
-        """The page, with its images and tables inside it."""
-        labelled = self.cells.dropna(subset="cluster").rename(columns={"cell": "Barcode"})
-        tables = {
-            "labels.csv": self.cells,
-            "markers.csv": self.markers,
-            "loupe_clusters.csv": labelled[["Barcode", "cluster"]],
-            "loupe_umap.csv": labelled[["Barcode", "UMAP_1", "UMAP_2"]].dropna(),
-            "genes_left_out.csv": self._facts["genes_left_out"],
-        }
-        source = Path(__file__).with_name("page.html").read_text("utf-8")
-        template = jinja2.Template(source, autoescape=True, undefined=jinja2.StrictUndefined)
-        return template.render(
-            report=self,
-            images={name: figures.as_address(figure) for name, figure in self.figures.items()},
-            downloads={name: _as_address(table) for name, table in tables.items() if len(table)},
-            colours=figures.PALETTE,
-            checks=checks,
-            version=version("scclust"),
-            **self._facts,
-        )
-
-    def write(self, path: str | os.PathLike) -> None:
-        """Save the page. An earlier file is replaced only once the new one is whole."""
-        writing.check_output(path, endings=[".html"])
-        with writing.replacing(path) as draft:
-            draft.write_text(self.html(), "utf-8")
+GENE_BYTES = 1_800_000  # of the page, for the genes by which the map can be coloured
 
 
-def build(
-    adata: AnnData,
-    key: str = "cluster",
-    *,
-    batch_key: str | None = None,
-    layer: str | None = None,
-    scale: str = "auto",
-    random_state: int = 0,
-    verbose: bool = True,
-) -> Report:
-    """Describe and test the labels in ``obs[key]``, which may be your own and never change.
-
-    If ``adata`` lacks them, it gains ``obsm["X_umap"]`` and the fields of
-    :func:`scclust.pp.quality`. The tests cluster private copies of the cells.
-
-    Parameters
-    ----------
-    adata
-        Cells × genes, with labels.
-    key
-        The column of labels.
-    batch_key, layer, scale
-        As for :func:`scclust.tl.cluster`. By default, those of the result stored in ``adata``.
-    random_state
-        The seed.
-    verbose
-        Print what is being done.
-
-    Examples
-    --------
-    >>> import scclust
-    >>> blood = scclust.toys.blood()[:60].copy()
-    >>> report = scclust.report.build(blood, "cell_type", verbose=False)
-    >>> int(report.clusters["cells"].sum()), report.html().startswith("<!doctype html>")
-    (60, True)
-    """
-    keywords.check(batch_key=batch_key, layer=layer, scale=scale, random_state=random_state)
-    subject = find(storage.writable(adata, False), key, batch_key, layer, scale, random_state)
-    say = print if verbose else lambda *_, **__: None
-    if not {"empty", "damaged", "doublet", *figures.MEASURES} <= set(adata.obs) or (
-        "not_measured" not in adata.uns.get("quality", {})
-    ):
-        counts = subject.layer if subject.cells.scale == "counts" else None
-        options: dict[str, Any] = {"random_state": random_state, "verbose": verbose}
-        pp.quality(adata, batch_key=subject.batch_key, layer=counts, **options)
-
-    say("Testing each cluster", flush=True)
-    clusters = checks.summarise(subject)
-    measured = "damaged" not in adata.uns["quality"]["not_measured"]
-    findings = {
-        str(name): checks.findings(row, len(clusters) == 1, measured)
-        for name, row in clusters.iterrows()
-    }
-    markers = pd.DataFrame(columns=MARKER_COLUMNS)
-    if subject.cells.scale != "embedding":
-        markers = tl.markers(adata, key, layer=subject.layer, scale=subject.cells.scale)
-        markers["cluster"] = markers["cluster"].astype(str)
-
-    say("Drawing the cells", flush=True)
-    index, points = layout.embedding(subject)
-    own_umap = layout.add_umap(subject, index, points)
-    confidence = layout.confidence(subject, index, points)
-    drawn = figures.draw(subject, index, points, confidence, markers)
-    facts = _facts(subject) | {"own_umap": own_umap}
-    return Report(clusters, findings, markers, _cell_table(subject, confidence), drawn, facts)
+def render(report: Any, subject: Subject, own_umap: bool) -> str:
+    """The whole page. The template sees every name of this function."""
+    tree, record = hierarchy.find_tree(subject), subject.adata.uns.get(reading.RECORD, {})
+    places = report.cells[["UMAP_1", "UMAP_2"]].to_numpy()[subject.sample] * [1, -1]
+    # In random order, so that no sample hides another and any first few are a fair share.
+    drawn = np.random.default_rng(0).permutation(np.flatnonzero(np.isfinite(places).all(axis=1)))
+    places, rows = places[drawn] - places[drawn].min(axis=0), subject.sample[drawn]
+    places = np.rint(places * 940 / max(places.max(), 1e-9)).astype(int) + 30
+    measures = figures.measures(subject, report.cells)
+    layers = {name: shades(of.to_numpy()[drawn]) for name, of in measures.items()}
+    nodes = describe_nodes(subject, tree)
+    genes = pack_genes(subject, [*(nodes[node] for node in tree.clusters), *nodes[::-1]], drawn)
+    dots = figures.dots(subject, report.markers) if len(report.markers) else None
+    unnamed = [] if subject.batch_key else unnamed_batches(subject.adata.obs, subject.labels)
+    folder = Path(__file__).parent
+    script, style = ((folder / name).read_text("utf-8") for name in ("map.js", "page.css"))
+    digest = b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    environment.globals |= {"np": np, "pd": pd, "version": __version__, "palette": PALETTE}
+    environment.globals |= {"checks": checks, "comparing": comparing, "findings": findings}
+    environment.filters["as_address"] = _as_address
+    return environment.from_string((folder / "page.html").read_text("utf-8")).render(locals())
 
 
-def _cell_table(subject: Subject, confidence: np.ndarray) -> pd.DataFrame:
-    adata = subject.adata
-    table = writing.label_table(adata, subject.key).assign(confidence=confidence)
-    table[["UMAP_1", "UMAP_2"]] = np.asarray(adata.obsm["X_umap"])[:, :2]
-    if subject.batches is not None and subject.batch_key != "file":
-        table["batch"] = subject.batches
-    for name in ("empty", "damaged", "doublet"):
-        if name not in adata.uns["quality"]["not_measured"] or adata.obs[name].any():
-            table[name] = adata.obs[name].to_numpy()
-    return table
+def describe_nodes(subject: Subject, tree: hierarchy.Tree) -> list[dict]:
+    """What sets each node apart from its sibling, and its markers against ``all`` others."""
+    groups = dict(enumerate(subject.groups(tree.leaf[subject.sample])))
+    whole = Group(subject.codes >= 0, sum(group.sums for group in groups.values()))
+    nodes: dict[int, dict] = {}
+    for parent, pair in enumerate(tree.pairs, start=len(groups)):
+        a, b = (groups.pop(node) for node in pair)
+        for node, own, found in zip(pair, (a, b), comparing.compare(subject, a, b), strict=True):
+            against_all = comparing.side(subject, own, whole.without(own)).markers
+            nodes[node] = found._asdict() | {"all": against_all}
+        groups[parent] = Group(a.cells | b.cells, a.sums + b.sums)
+    return [nodes.get(node, {"markers": [], "all": []}) for node in range(len(nodes) + 1)]
 
 
-def _facts(subject: Subject) -> dict[str, Any]:
-    """Where the cells came from, how they were clustered, and which have no label."""
-    adata, unlabelled = subject.adata, subject.labels.codes < 0
-    why = np.select(
-        [adata.obs[name].to_numpy(bool) for name in ("empty", "damaged", "doublet")],
-        ["empty droplets", "flagged as damaged", "flagged as doublets"],
-        "other reasons: left out by choice, or with too little expression to place",
-    )
-    record = adata.uns.get(reading.RECORD, {})
-    return {
-        "subject": subject,
-        "files": record.get("files", pd.DataFrame()).to_dict("records"),
-        "genes_left_out": record.get("genes_left_out", pd.DataFrame()),
-        "left_out": pd.Series(why[unlabelled]).value_counts().to_dict(),
-        "flagged": adata.obs.loc[~unlabelled, ["damaged", "doublet"]].sum().to_dict(),
-        "not_measured": adata.uns["quality"]["not_measured"],
-        "own_tree": figures.has_own_tree(subject),
-    }
+def pack_genes(subject: Subject, nodes: list[dict], drawn: np.ndarray) -> dict:
+    """The shades of the nodes' genes in the cells that are drawn, for as long as there is room."""
+    names = list(dict.fromkeys(name for node in nodes for name in node["all"] + node["markers"]))
+    values, genes, room = subject.expression(names)[drawn], {}, GENE_BYTES
+    for column, name in enumerate(names):
+        if room <= 0:
+            break
+        layer = shades(values[:, [column]].toarray().ravel())
+        packed = b64encode(zlib.compress(bytes(layer.pop("of")), 4)).decode()
+        genes[name], room = layer | {"packed": packed}, room - len(packed)
+    return genes
+
+
+def shades(values: np.ndarray) -> dict[str, Any]:
+    """Each value's step, from 0 for the lowest alone to 7, and the range that the steps cover."""
+    values = np.nan_to_num(values, nan=(low := np.nanmin(values)))
+    high = np.quantile(values[values > low], 0.99) if (values > low).any() else low + 1
+    steps = np.ceil(7 * np.minimum((values - low) / (high - low), 1)).astype(int)
+    return {"of": steps.tolist(), "range": [float(f"{end:.3g}") for end in (low, high)]}
 
 
 def _as_address(table: pd.DataFrame) -> str:
-    text = writing.as_text(table).to_csv(index=False, float_format="%.5g")
-    return "data:text/csv;charset=utf-8;base64," + base64.b64encode(text.encode()).decode()
+    text = writing.as_text(table).to_csv(index=False, float_format="%.4g", lineterminator="\n")
+    return "data:text/csv;charset=utf-8;base64," + b64encode(text.encode()).decode()

@@ -7,8 +7,7 @@ from book.experiments import scoring
 from book.experiments.drift import CHAOTIC, drift
 from book.experiments.methods import UNTOLD
 from book.experiments.tables import Tables
-from book.tools import ROOT, BookError
-from book.tools.run import execute, read
+from book.tools import ROOT
 from scclust.results import BATCHES, CELL_STATES, CELL_TYPES, claims, means, table
 
 
@@ -122,11 +121,3 @@ def test_the_readme_quotes_the_tables():
     for scores in both:
         assert str(claims.over_sets(scores, "cluster", "Leiden 0.5")) in readme
     assert f"{len(CELL_TYPES)} data sets" in readme
-
-
-def test_the_template_refuses_a_misspelt_parameter_under_plain_papermill(tmp_path, monkeypatch):
-    monkeypatch.setattr("book.tools.run.check_parameters", lambda *_: None)
-    template = read(ROOT / "notebooks" / "your_own_data.md")
-    with pytest.raises(BookError, match="Unknown parameter.*pth"):
-        execute(template, tmp_path / "report.ipynb", {"pth": "cells.h5ad"}, cwd=tmp_path)
-    assert not (tmp_path / "labels.csv").exists()

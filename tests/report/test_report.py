@@ -1,132 +1,313 @@
 import base64
 import io
 import re
+import subprocess
+import sys
 
 import anndata
 import numpy as np
 import pandas as pd
 import pytest
+from bs4 import BeautifulSoup
 from numpy.testing import assert_allclose
+from scipy.sparse import csr_matrix
 
 import scclust
 from scclust import cli
-from scclust.report import checks, layout
-from scclust.report.subject import find
+from scclust.report import checks, hierarchy, layout, page, subject
 from tests.io.forms import write_10x
-
-REAL_UMAP = layout.umap
 
 
 @pytest.fixture(autouse=True)
-def nothing_to_compile(monkeypatch):
-    """UMAP takes long to compile, and has a test of its own."""
-    monkeypatch.setattr(layout, "umap", lambda points, _: points[:, :2])
+def fewer_resamples(monkeypatch):
     monkeypatch.setattr(checks, "RESAMPLES", 2)
+
+
+def build(adata, *key, **options):
+    return scclust.report.build(adata, *key, verbose=False, **options)
+
+
+def run(command):
+    return cli.main(command.split()) == 0
 
 
 def warnings_of(report, name):
     return " ".join(words for warning, words in report.findings[name] if warning)
 
 
-def download(page, name):
-    content = re.search(f'base64,([^"]*)" download="{name}"', page)[1]
-    return pd.read_csv(io.BytesIO(base64.b64decode(content)), dtype={"cluster": str})
+def notes_of(report, name):
+    return " ".join(words for warning, words in report.findings[name] if not warning)
 
 
-def test_overlap_by_hand():
-    given, found = np.array([0, 0, 0, 1, 1, 1]), np.array([0, 0, 1, 1, 1, -1])
-    assert_allclose(checks.best_overlap(given, found, 2), [2 / 3, 2 / 4])
+def downloads(html):
+    found = re.findall('base64,([^"]*)" download="(.*?)"', html)
+    files = {name: io.BytesIO(base64.b64decode(content)) for content, name in found}
+    return {name: pd.read_csv(file, dtype={"cluster": str}) for name, file in files.items()}
+
+
+def typed(n_cells, n_types):
+    """Poisson counts of 300 genes. Genes 10 t to 10 t + 9 are switched on in type t."""
+    rng, kind = np.random.default_rng(0), np.arange(n_cells) * n_types // n_cells
+    means = np.tile(rng.uniform(0.2, 3, 300), (n_cells, 1))
+    means[:, :100] = np.where(np.arange(100) // 10 == kind[:, None], 10, 0.1)
+    adata = anndata.AnnData(rng.poisson(means).astype(np.float32))
+    adata.obs["kind"], adata.var_names = np.array([*"ABCDEFG"])[kind], [f"g{i}" for i in range(300)]
+    return adata
+
+
+def test_overlaps_by_hand():
+    leaf, codes = np.array([0, 0, 1, 1, 2, 2]), np.array([0, 0, 0, 1, 1, 1])
+    found = hierarchy.overlaps(np.array([[0, 1], [2, 3]]), leaf, codes, 2)
+    assert_allclose(found, [[2 / 3, 0], [1 / 4, 1 / 4], [0, 2 / 3], [3 / 4, 1 / 6], [1 / 2, 1 / 2]])
+
+
+def test_pruning_keeps_the_order_of_the_merges_that_are_left():
+    pairs = np.array([[0, 1], [2, 3], [5, 4], [6, 7]])  # ((0 1) 4) (2 3)
+    assert hierarchy.prune(pairs, np.array([4, 2, 1])).tolist() == [[2, 0], [1, 3]]
+
+
+def test_stability_is_the_mean_over_resamples(monkeypatch):
+    answers = iter([np.array([[1.0, 0.2], [1, 1]]), np.array([[0.5, 0.4], [1, 1]])])
+    monkeypatch.setattr(hierarchy, "overlaps", lambda *_: next(answers))
+    assert_allclose(build(typed(80, 2), "kind").clusters["stability"], [0.75, 0.3])
 
 
 def test_umap_keeps_far_groups_apart():
     points = np.random.default_rng(0).normal(size=(40, 5)) + 30 * (np.arange(40) < 20)[:, None]
-    places = REAL_UMAP(points, 0)
+    places = layout.umap(points, 0)
     nearest = np.linalg.norm(places[:, None] - places, axis=2).argsort(axis=1)[:, :5]
     assert ((nearest < 20) == (np.arange(40) < 20)[:, None]).all()
+    assert_allclose(layout.umap(points, 0), places)
 
 
-def test_merged_halved_lopsided_and_flagged_clusters_are_each_called_out():
-    adata = scclust.toys.counts(300, 300, (1, 1, 1, 1, 1), separation=3)
-    kind, odd = adata.obs["cell_type"].astype(str), np.arange(300) % 2 == 1
+def test_each_kind_of_doubtful_cluster_is_called_what_it_is():
+    adata, odd = typed(560, 7), np.arange(560) % 2 == 1
+    kind = adata.obs["kind"]
+    thin = ((kind == "F") & odd).to_numpy()
+    adata.X[thin] = np.random.default_rng(0).binomial(adata.X[thin].astype(int), 0.25)
     mine = kind.replace({"A": "merged", "B": "merged"}).mask((kind == "C") & odd, "half")
-    adata.obs["mine"], adata.obs["donor"] = mine, np.where(odd | (kind == "D"), "x", "y")
-    scclust.pp.quality(adata)
+    mine = mine.mask(thin, "shallow").mask((kind == "G") & (np.arange(560) % 4 < 2), "G of x")
+    adata.obs["mine"] = mine = mine.mask((mine == "merged") & (np.arange(560) % 8 > 3))
+    adata.obs["donor"] = np.where((np.arange(560) % 4 < 2) | (kind == "D"), "x", "y")
+    scclust.pp.quality(adata, verbose=False)
     adata.obs["damaged"] = kind == "D"
-    report = scclust.report.build(adata, "mine", batch_key="donor")
-    assert "Holds 2 subclusters" in warnings_of(report, "merged")
-    assert "resampling" in warnings_of(report, "half")
-    assert "Mostly one batch: 100% of its cells come from x" in warnings_of(report, "D")
+    report = build(adata, "mine", batch_key="donor")
+    assert re.search(r"May merge types: .* 50% \(g\d, g\d, g\d\)", warnings_of(report, "merged"))
+    assert re.search("May be one type.* relative is C", warnings_of(report, "half"))
+    assert re.search("follows depth.* relative is F", warnings_of(report, "shallow"))
+    assert re.search("follows the samples: .* from y, .* from x", warnings_of(report, "G"))
+    assert "Mostly one sample: 100% of its cells come from x" in warnings_of(report, "D")
     assert "Mostly flagged cells: 100% look damaged" in warnings_of(report, "D")
-    assert warnings_of(report, "E") == ""
-    assert list(adata.obs["mine"]) == list(mine) and "cluster" not in adata.obs
+    assert warnings_of(report, "E") == "" and re.search(r"here: g4\d", notes_of(report, "E"))
+    assert adata.obs["mine"].equals(mine) and "cluster" not in adata.obs
+    doubts = BeautifulSoup(report.html(), "html.parser").select("#doubts a")
+    assert {link.text for link in doubts} == set(mine.dropna()) - {"E"}
 
 
-def test_subclusters_that_are_only_batches_are_told_from_types(cells):
-    cells.obs["donor"] = cells.obs["cell_type"]
-    scclust.tl.cluster(cells, n_clusters=1)
-    assert "one for each batch" in warnings_of(scclust.report.build(cells, batch_key="donor"), "0")
+def test_a_cluster_that_only_adds_genes_may_be_a_state():
+    adata, stressed = typed(240, 2), np.arange(240) < 40
+    adata.X[stressed, 90:100] += 10
+    assert warnings_of(build(adata, "kind"), "A") == ""
+    adata.obs.loc[stressed, "kind"] = "stressed"
+    assert re.search(
+        r"a state.* is A. Higher here: g9", warnings_of(build(adata, "kind"), "stressed")
+    )
+
+
+def stimulated():
+    adata, treated = typed(240, 3), np.arange(240) % 2 == 1
+    adata.obs["sample"] = np.where(treated, "stim", "ctrl")
+    adata.X[treated, 90:100] += np.random.default_rng(1).poisson(10, (120, 10))
+    return adata
+
+
+def test_a_response_is_a_difference_between_samples_and_no_warning():
+    adata = stimulated()
+    scclust.tl.cluster(adata, n_clusters=3, batch_key="sample", verbose=False)
+    report = build(adata)
+    for name in "012":
+        assert warnings_of(report, name) == ""
+        assert re.search(r"between samples. Higher in stim, g9\d", notes_of(report, name))
+    soup = BeautifulSoup(report.html(), "html.parser")
+    rows = [[cell.text for cell in row.select("td")[1:]] for row in soup.select(".counts tr")[1:]]
+    assert rows == [["40", "40"]] * 3 + [["120", "120"]] and "corrected with Harmony" in soup.text
+
+
+def test_uncorrected_samples_are_found_again_in_the_file_or_else_named(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    stimulated().write_h5ad("in.h5ad")
+    options = "--clusters 6 --batch sample --no-correction --report first.html"
+    assert run(f"cluster in.h5ad --out out.h5ad {options}")
+    saved = anndata.read_h5ad("out.h5ad")
+    del saved.uns["scclust_tests"]
+    saved.write_h5ad("out.h5ad")
+    assert run("report out.h5ad --out second.html")
+    first, second = (
+        BeautifulSoup((tmp_path / name).read_text("utf-8"), "html.parser")
+        for name in ("first.html", "second.html")
+    )
+    assert first.select(".cards") == second.select(".cards")
+    assert "Split follows the samples" in second.text and "were not corrected" in second.text
+
+    scclust.tl.cluster(adata := stimulated(), n_clusters=6, verbose=False)
+    assert "--batch sample" in build(adata).html()
 
 
 def test_from_two_folders_to_a_report_and_on_to_renamed_clusters(cells, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    cells.obs_names = [f"AAAC{i // 2}-1" for i in range(90)]  # the two days share their barcodes
     write_10x(tmp_path / "day1", cells[::2])
     write_10x(tmp_path / "day2", cells[1::2, :-4])
-    assert (
-        cli.main(["cluster", "day1", "day2", "--out", "cells.h5ad", "--report", "first.html"]) == 0
-    )
-    found, page = anndata.read_h5ad("cells.h5ad"), (tmp_path / "first.html").read_text("utf-8")
-    table = download(page, "labels.csv")
-    assert list(table["cluster"]) == list(found.obs["cluster"])
-    assert_allclose(table[["UMAP_1", "UMAP_2"]], found.obsm["X_umap"], rtol=1e-3)
-    assert "4 genes that some files lack" in page and "correction was on" in page
-    assert "Not measured:</b> mitochondrial share" in page
+    assert run("cluster day1 day2 --out cells.h5ad --report first.html")
+    found, html = anndata.read_h5ad("cells.h5ad"), (tmp_path / "first.html").read_text("utf-8")
+    tables = downloads(html)
+    assert list(tables["labels.csv"]["cluster"]) == list(found.obs["cluster"])
+    assert_allclose(tables["labels.csv"][["UMAP_1", "UMAP_2"]], found.obsm["X_umap"], rtol=1e-3)
+    for number, (_, obs) in enumerate(found.obs.groupby("file", observed=True), start=1):
+        loupe = tables[f"loupe_clusters_{number}.csv"]
+        assert loupe.to_numpy().tolist() == obs[["cell", "cluster"]].to_numpy().tolist()
+    explained = " ".join(term.text for term in BeautifulSoup(html, "html.parser").select("dt"))
+    assert all(column in explained for column in tables["markers.csv"].columns[1:])
+    assert "4 genes that some files lack" in html and "were not corrected" in html  # they mix
+    assert "Not measured:</b> mitochondrial share" in html
 
-    names = {"0": "<script>alert(1)</script>", "1": "=1+1", "2": r"$\nonsense$ 細胞"}
+    names = {"0": "</script><script>alert(1)", "1": "=1+1", "2": r"$\nonsense$ 細胞"}
     found.obs["cluster"] = found.obs["cluster"].map(names)
     found.write_h5ad("named.h5ad")
     before = (tmp_path / "named.h5ad").read_bytes()
-    assert cli.main(["report", "named.h5ad", "--out", "second.html"]) == 0
-    page = (tmp_path / "second.html").read_text("utf-8")
-    assert "<script" not in page and "&lt;script&gt;" in page and "edited by the user" in page
-    assert set(download(page, "labels.csv")["cluster"]) == {names["0"], "'=1+1", names["2"]}
-    assert all(link.startswith(("data:", "#")) for link in re.findall('(?:src|href)="(.*?)"', page))
+    for slow in (checks, "recluster"), (layout, "umap"), (scclust.tl, "cluster"):
+        monkeypatch.setattr(*slow, lambda *_, **__: pytest.fail("Renaming repeated a slow step."))
+    assert run("report named.h5ad --out second.html")
+    html = (tmp_path / "second.html").read_text("utf-8")
+    assert html.count("<script") == 2 and "edited by the user" in html and "split it" in html
+    assert set(downloads(html)["labels.csv"]["cluster"]) == {names["0"], "'=1+1", names["2"]}
+    assert all(link.startswith(("data:", "#")) for link in re.findall('(?:src|href)="(.*?)"', html))
     assert (tmp_path / "named.h5ad").read_bytes() == before
+
+
+def test_a_merged_cluster_is_tested_afresh():
+    adata = typed(120, 3)
+    assert "merge" not in warnings_of(build(adata, "kind"), "A")
+    assert "merge" in warnings_of(build(adata := _with(adata, B="A"), "kind"), "A")
+
+
+def _with(adata, **names):
+    adata.obs["kind"] = adata.obs["kind"].replace(names)
+    return adata
+
+
+def test_both_dot_plots_put_each_row_by_its_whole_name():
+    stem = "CD4-positive, alpha-beta memory T cell, $"
+    adata = _with(typed(90, 3), A=f"{stem}z", B=f"{stem}y", C=f"{stem}x")
+    own_genes = {f"{stem}z": r"g\d", f"{stem}y": r"g1\d", f"{stem}x": r"g2\d"}
+    report = build(adata, "kind")
+    ax = report.figures["markers"].axes[0]
+    ax.figure.savefig(io.BytesIO())
+    genes, rows = (
+        [t.get_text() for t in ts] for ts in (ax.get_xticklabels(), ax.get_yticklabels())
+    )
+    dots = ax.collections[0]
+    for (x, y), size, shade in zip(
+        dots.get_offsets(), dots.get_sizes(), dots.get_array(), strict=True
+    ):
+        is_own = bool(re.fullmatch(own_genes[rows[int(y)].replace("\n", " ")], genes[int(x)]))
+        assert (size > 90) == (shade > 0.9) == is_own
+    heading, *lines = BeautifulSoup(report.html(), "html.parser").select(".dots tr")
+    assert [th.text for th in heading.select("th")] == genes and len(lines) == 3
+    for line in lines:
+        full = [gene for gene, td in zip(genes, line("td"), strict=True) if '"100%"' in str(td)]
+        pattern = own_genes[line.th.text.split(" ", 1)[1]]
+        assert len(full) == 5 and all(re.fullmatch(pattern, gene) for gene in full)
 
 
 def test_twelve_cells_in_one_cluster_with_a_layout_of_the_users(cells):
     few = cells[:12].copy()
-    scclust.tl.cluster(few, n_clusters=1)
+    scclust.tl.cluster(few, n_clusters=1, verbose=False)
     few.obsm["X_umap"] = mine = np.random.default_rng(0).random((12, 2))
-    page = scclust.report.build(few).html()
-    assert "12 cells in 1 cluster<" in page and "Survives" not in page
-    assert few.obsm["X_umap"] is mine and "came with the data" in page
+    html = build(few).html()
+    assert "12 cells in 1 cluster<" in html and "Survives" not in html
+    assert few.obsm["X_umap"] is mine and "came with the data" in html
+
+
+def test_our_layout_is_renewed_with_the_embedding_and_the_users_never(cells):
+    layouts = []
+    for view in ("logs", "residuals", "logs"):
+        scclust.tl.cluster(cells, views=[view], verbose=False)
+        build(cells)
+        layouts.append(cells.obsm["X_umap"].copy())
+        if len(layouts) == 2:
+            cells.obsm["X_umap"] = layouts[1] + 1
+    assert (layouts[0] != layouts[1]).any() and (layouts[2] == layouts[1] + 1).all()
+
+    old = anndata.read_h5ad("tests/storage/release_0_2_0.h5ad")
+    old.obsm["X_umap"], old.uns["umap"] = layouts[0][:60], {"scclust": "of other points"}
+    build(old)
+    assert (old.obsm["X_umap"] == layouts[0][:60]).all()
+
+
+def test_some_cells_reordered_are_no_edit_and_doublet_calls_may_be_text(cells):
+    scclust.tl.cluster(cells, verbose=False)
+    scclust.pp.quality(cells, verbose=False)
+    some = cells[cells.obs["cluster"] != "1"][::-1].copy()
+    some.obs["doublet"] = "singlet"
+    html = build(some).html()
+    assert "scclust made them" in html and "split it" in html
+    assert (some.obs["doublet_original"] == "singlet").all()
 
 
 def test_a_result_without_a_tree_or_checksums_as_first_stored(cells):
-    scclust.tl.cluster(cells, n_clusters=3)
-    first = ("settings", "scale", "n_clusters", "n_unlabelled", "n_landmarks")
+    scclust.tl.cluster(cells, n_clusters=3, verbose=False)
+    first = ("settings", "scale", "n_clusters", "n_landmarks")
     cells.uns["cluster"] = {name: cells.uns["cluster"][name] for name in first}
-    report = scclust.report.build(cells)
+    report = build(cells)
     assert "tree" in report.figures and (report.clusters["stability"] > 0.9).all()
+    assert "split it" not in report.html()
 
 
 def test_a_wrong_key_lists_the_columns(cells):
     with pytest.raises(ValueError, match="no column 'celltype'.*'cell_type'"):
-        scclust.report.build(cells, "celltype")
+        build(cells, "celltype")
 
 
-def test_coarse_labels_survive_resampling_and_a_stray_label_has_no_confidence():
+def test_coarse_labels_survive_and_a_stray_label_has_no_confidence_in_a_sample(monkeypatch):
+    monkeypatch.setattr(subject, "MOST_CELLS", 100)
+    monkeypatch.setattr(page, "GENE_BYTES", 1)
     adata = scclust.toys.counts(600, 600, (1,) * 6, separation=2.5, family_size=3)
     family = adata.obs["cell_type"].cat.codes.to_numpy() // 3
     adata.obs["mine"] = np.where(np.arange(600) == 0, 1, family)
-    report = scclust.report.build(adata, "mine")
-    assert (report.clusters["stability"] > 0.9).all()
+    report = build(adata, "mine")
+    assert (report.clusters["stability"] > 0.9).all() and np.isfinite(adata.obsm["X_umap"]).all()
     confidence = report.cells["confidence"].to_numpy()
     assert confidence[0] == 0 and confidence[1:].min() > 0.9
+    assert "a sample of 400 cells" in (html := report.html()) and html.count('"packed"') == 1
 
 
-def test_our_layout_is_renewed_with_the_embedding(cells):
-    subject, index = find(cells, "cell_type", None, None, "auto", 0), np.arange(90)
-    for points in np.random.default_rng(0).random((2, 90, 2)):
-        layout.add_umap(subject, index, points)
-        assert_allclose(cells.obsm["X_umap"], points, rtol=1e-6)
+def test_the_commands_scale_and_keep_empty_reach_quality_control(cells, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    cells.X = csr_matrix(cells.X) * 1.01  # estimated counts need not be whole
+    cells.write_h5ad("in.h5ad")
+    options = "--scale counts --keep-empty --report report.html"
+    assert run(f"cluster in.h5ad --out out.h5ad {options}")
+    found = anndata.read_h5ad("out.h5ad")
+    assert_allclose(found.obs["total_counts"], np.ravel(cells.X.sum(axis=1)), rtol=1e-5)
+    assert found.uns["quality"]["settings"]["empty_droplets"] == "keep"
+
+
+def test_an_embedding_alone_gets_a_report(cells):
+    scclust.tl.cluster(cells, verbose=False)
+    bare = anndata.AnnData(obs=cells.obs[[]], obsm={"X_pca": cells.obsm["X_cluster"]})
+    scclust.tl.cluster(bare, use_rep="X_pca", n_clusters=3, verbose=False)
+    assert "90 cells in 3 clusters" in build(bare).html()
+
+
+def test_a_report_imports_nothing_that_compiles(tmp_path):
+    typed(120, 3).write_h5ad(tmp_path / "in.h5ad")
+    code = (
+        "import sys; from scclust.cli import main;"
+        "main('cluster in.h5ad --out out.csv --report out.html'.split());"
+        "sys.exit(str({'scanpy', 'torch', 'numba', 'umap'} & set(sys.modules)))"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert done.stderr.strip() == "set()" and (tmp_path / "out.html").exists()

@@ -1,0 +1,63 @@
+"""What tells two groups of cells apart: genes, depth or the sample."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..maths.contrasts import contrast
+from ..quality.batch_columns import is_lopsided
+from .subject import Group, Subject
+
+FEWEST = 10  # cells in a group that can be tested
+# A gene is clearly higher if the groups overlap little and its mean is four times as high, which
+# depth alone does not bring about. Of 20,000 genes, chance takes none beyond 5 standard errors.
+LEAST_D, LEAST_LOG2, LEAST_Z = 1.5, 2, 5
+LEAST_GENES = 3  # a cell type switches on a programme, and one or two genes are none
+
+
+class Side(NamedTuple):
+    """What sets one group of cells apart from another."""
+
+    share: float  #: of the cells of both groups
+    markers: list[str]  #: five genes, and then any proteins that are clearly higher
+    batch: str | None  #: the sample that nearly all of it comes from, if the other group does not
+    clear: bool  #: whether several genes, or a protein, are clearly higher in it
+    depth: int  #: genes detected in its median cell
+    shallow: bool  #: whether its cells have far fewer genes than the other group's
+
+
+def side(subject: Subject, own: Group, other: Group) -> Side:
+    """One side of a comparison."""
+    with np.errstate(invalid="ignore", divide="ignore"):  # a group may lack the proteins
+        table = contrast(own.sums, other.sums, None)
+    n, m, batch = int(own.cells.sum()), int(other.cells.sum()), None
+    large = table["cohens_d"].to_numpy() >= max(LEAST_D, LEAST_Z * np.sqrt(1 / n + 1 / m))
+    clear = large & ~(table["log2_fold_change"].to_numpy() < LEAST_LOG2)  # NaN for proteins
+    is_gene = table.index < len(subject.cells.genes)
+    enough = bool((clear & is_gene).sum() >= LEAST_GENES or (clear & ~is_gene).any())
+    columns = (*table.index[is_gene][:5], *table.index[clear & ~is_gene][:3])
+    here, there = (np.percentile(subject.depth[cells], [25, 50, 75]) for cells, _ in (own, other))
+    shallow = bool(here[2] < there[0] and 1.5 * here[1] < there[1])  # the middle halves lie apart
+    if subject.batches is not None and n >= FEWEST:
+        codes = subject.batches.codes[subject.sample]
+        largest = np.bincount(codes[own.cells]).argmax()
+        if is_lopsided(*((codes[cells] == largest).mean() for cells, _ in (own, other))):
+            batch = subject.batches.categories[largest]
+    markers = [subject.features[column] for column in columns]
+    return Side(n / (n + m), markers, batch, enough, int(here[1]), shallow)
+
+
+def compare(subject: Subject, a: Group, b: Group) -> tuple[Side, Side]:
+    """Both sides."""
+    return side(subject, a, b), side(subject, b, a)
+
+
+def against_the_rest(subject: Subject, inside: np.ndarray, codes: np.ndarray) -> list[tuple]:
+    """Compare each group of the cells ``inside`` with the others, if both are large enough."""
+    sizes, labels = np.bincount(codes), np.full(len(inside), -1)
+    if not len(large := np.flatnonzero(np.minimum(sizes, len(codes) - sizes) >= FEWEST)):
+        return []
+    labels[inside] = codes
+    groups = subject.groups(labels)
+    whole = Group(inside, sum(group.sums for group in groups))
+    return [compare(subject, groups[code], whole.without(groups[code])) for code in large]
