@@ -33,7 +33,7 @@
 
     call(message, onOutput) {
       return new Promise((resolve, reject) => {
-        this.end = reason => { this.worker.terminate(); reject(new Error(reason)); };
+        this.end = reason => { this.worker.terminate(); python = null; reject(new Error(reason)); };
         this.worker.onerror = () => this.end("Python could not be loaded. Press Run to try again.");
         this.worker.onmessage = ({ data: { kind, content } }) => {
           if (kind === "done") resolve(content);
@@ -186,7 +186,6 @@
       if (outcome === "ok" && cell.check) cell.output.add("success", "Correct.");
       return outcome;
     } catch (error) {
-      python = null;
       done = 0;
       if (cell.outdated) return "stopped";
       cell.output.add("error", error.message);
@@ -201,16 +200,15 @@
   async function start() {
     say("Starting Python…");
     python = new Python();
-    const started = python.call(["start"]).catch(error => { python = null; throw error; });
+    const started = python.call(["start"]);
     const opened = stages[0].view ?? import(new URL("editor.js", here)).then(({ editor }) => {
       for (const cell of cells) cell.open(editor);
       bar.append(button("Reset all", resetAll));
     });
     const failed = (await Promise.allSettled([started, opened])).find(({ reason }) => reason);
-    if (failed) {
-      python = python?.worker.terminate();
-      throw failed.reason;
-    }
+    if (!failed) return;
+    python?.end();
+    throw failed.reason;
   }
 
   async function work() {
@@ -253,6 +251,7 @@
     if (!busy) return;
     busy.halted = true;
     if (current) python.stop(true);
+    else python?.end("Stopped.");  // while it was starting
   }
 
   function resetAll() {

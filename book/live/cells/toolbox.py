@@ -20,6 +20,7 @@ _COLOURS = """
     #0072B2 #E69F00 #009E73 #CC79A7 #56B4E9 #D55E00 #D4C400 #888888 #9966FF #BB4455 #999933 #00BBBB
     #FF8877 #66BB55 #AA6644 #8888CC #DD00AA #447755
 """.split()  # noqa: SIM905
+_FRAME = '<rect x="1" y="1" width="398" height="398" rx="10" fill="#888" opacity=".08"/>'
 _VIRIDIS = [(68, 1, 84), (59, 82, 139), (33, 145, 140), (94, 201, 98), (253, 231, 37)]
 
 
@@ -117,7 +118,7 @@ def _panel(title: str, drawing: str, note: str = "") -> str:
 def _placed(points: np.ndarray) -> np.ndarray:
     """Pixels for points in two dimensions, at one scale for both axes."""
     middle = (points.max(axis=0) + points.min(axis=0)) / 2
-    return (200 + (points - middle) * [380, -380] / (np.ptp(points, axis=0).max() or 1)).astype(int)
+    return (200 + (points - middle) * [370, -370] / (np.ptp(points, axis=0).max() or 1)).astype(int)
 
 
 def _dots(pixels: np.ndarray, codes: np.ndarray, size: int = 9) -> str:
@@ -173,7 +174,7 @@ def scatter(points: np.ndarray, title: str = "") -> str:
         axes = np.linalg.eigh(points.T @ points)[1][:, :-3:-1]
         points = points @ axes
         points = points * np.sign(_codes(types) @ points)  # or the picture could flip at random
-    return _panel(title, _dots(_placed(points), _codes(types)))
+    return _panel(title, _FRAME + _dots(_placed(points), _codes(types)))
 
 
 def _edges(ends: np.ndarray, colour: str, opacity: float) -> str:
@@ -192,7 +193,7 @@ def network(graph: np.ndarray, title: str = "") -> str:
     crossing = codes[ends[:, 0]] != codes[ends[:, 1]]
     drawing = _edges(ends[~crossing], "#888", 0.45) + _edges(ends[crossing], "#E03131", 0.4)
     note = f"{len(ends):,} edges, {crossing.sum() / max(len(ends), 1):.0%} between types"
-    return _panel(title, drawing + _dots(_placed(layout), codes, 6), note)
+    return _panel(title, _FRAME + drawing + _dots(_placed(layout), codes, 6), note)
 
 
 def components(graph: np.ndarray, title: str = "") -> str:
@@ -205,21 +206,21 @@ def components(graph: np.ndarray, title: str = "") -> str:
         _edges(ends[colours[ends[:, 0]] == code], _colour(code), 0.5) for code in np.unique(colours)
     )
     note = f"{len(ends):,} edges, a colour for each of {len(set(lowest))} pieces"
-    return _panel(title, drawing + _dots(_placed(layout), colours, 6), note)
+    return _panel(title, _FRAME + drawing + _dots(_placed(layout), colours, 6), note)
 
 
 def curve(values: Sequence[float], title: str = "", step: str = "", mark: int | None = None) -> str:
     """Values against their position, with a ring on the one at ``mark``."""
     heights = np.nan_to_num(np.asarray(values, float))
     low, high = heights.min(), heights.max()
-    across = np.linspace(80, 385, len(heights)).round()
+    across = np.linspace(110, 385, len(heights)).round()
     down = (345 - 320 * (heights - low) / (high - low or 1)).round()
     path = " ".join(f"{x:.0f} {y:.0f}" for x, y in zip(across, down, strict=True))
     drawing = (
-        '<path d="M68 12V358H395" fill="none" stroke="#888" stroke-width="1.5"/>'
-        f'<g text-anchor="end"><text x="60" y="32">{high:.3g}</text>'
-        f'<text x="60" y="352">{low:.3g}</text><text x="392" y="386">{len(heights) - 1}</text></g>'
-        f'<text x="74" y="386">0</text><text x="232" y="386" text-anchor="middle">'
+        '<path d="M98 12V358H395" fill="none" stroke="#888" stroke-width="1.5"/>'
+        f'<g text-anchor="end"><text x="90" y="32">{high:.3g}</text>'
+        f'<text x="90" y="352">{low:.3g}</text><text x="392" y="386">{len(heights) - 1}</text></g>'
+        f'<text x="104" y="386">0</text><text x="247" y="386" text-anchor="middle">'
         f"{html.escape(step)}</text>"
         f'<polyline points="{path}" fill="none" stroke="{_colour(0)}" stroke-width="3"/>'
         + _dots(np.c_[across, down], np.zeros(len(down), int), 9 if len(down) < 40 else 3)
@@ -249,9 +250,8 @@ def compare(labels: np.ndarray) -> str:
             f"{int(count) or ''}</text>"
         )
     record = f'<b data-labels="{" ".join(map(str, _codes(labels)))}">{score}</b>'
-    return _panel("Clusters", _dots(_placed(layout), colours[_codes(labels)]), record) + _panel(
-        "Types × clusters", drawing, "cells of each type, by cluster"
-    )
+    clusters = _panel("Clusters", _FRAME + _dots(_placed(layout), colours[_codes(labels)]), record)
+    return clusters + _panel("Types × clusters", drawing, "cells of each type, by cluster")
 
 
 def show(*panels: str, replace: bool = False) -> None:
