@@ -163,7 +163,7 @@ def main() -> None:
                 print(f"{name}: ", end="", flush=True)
                 print(check_page(browser, address, name))
     except (AssertionError, BookError) as error:
-        sys.exit(str(error))
+        sys.exit(str(error).partition("Aria snapshot")[0])  # Playwright appends the whole page.
 
 
 if __name__ == "__main__":

@@ -41,23 +41,27 @@
           else onOutput(kind, content);
         };
         this.worker.postMessage(message);
-      }).finally(() => { this.deadline = clearTimeout(this.deadline); });
+      }).finally(() => clearTimeout(this.deadline));
     }
 
-    // A cell's outermost for loop ends when asked. Anything else ends only with the worker.
-    stop(force) {
+    // A cell's outermost for loop ends when asked. Anything else ends only with the worker, after
+    // some seconds of grace, or never if none are given.
+    stop(grace) {
       this.worker.postMessage(["stop"]);
-      if (force) this.deadline ??= setTimeout(() => this.end("Stopped. Run starts Python again."), 2000);
+      if (grace === undefined) return;
+      clearTimeout(this.deadline);
+      this.deadline = setTimeout(() => this.end("Stopped. Run starts Python again."), 1000 * grace);
     }
   }
 
   // What a cell prints and draws. The last run's output stays in sight until there is a new one.
   class Output {
     constructor(element) { this.element = element; }
-    begin() { this.parts = []; }
+    begin() { Object.assign(this, { parts: [], animated: false }); }
 
     add(kind, content) {
       const last = this.parts.at(-1);
+      this.animated ||= kind === "replacement";
       if (kind === "replacement") this.parts = [{ kind: "picture", content }];
       else if (kind === "text" && last?.kind === "text") last.content += content;
       else this.parts.push({ kind, content });
@@ -160,6 +164,9 @@
   const say = (...words) => status.replaceChildren(...words);
   const showStale = () => stages.forEach((stage, i) => stage.element.classList.toggle("live-stale", i >= done));
 
+  // A loop that redraws its picture is making progress, and on a slow phone an epoch takes seconds.
+  const grace = () => current.output.animated ? 20 : 2;
+
   // Run a cell, from the first edit above it, and all stages after it. Moving a control is patient:
   // it never costs a restart of Python, however slow the device.
   function request(cell, { patient = false } = {}) {
@@ -168,7 +175,7 @@
     if (cell.check) waiting.add(cell);
     if (current && (cell === current || first <= (current.check ? stages.length - 1 : done))) {
       current.outdated = true;
-      python.stop(!patient && current.source !== current.ran);
+      python.stop(patient || current.source === current.ran ? undefined : grace());
     }
     done = Math.min(done, first);
     work();
@@ -249,9 +256,10 @@
 
   function stop() {
     if (!busy) return;
-    busy.halted = true;
-    if (current) python.stop(true);
+    say("Stopping… Press again not to wait.");
+    if (current) python.stop(busy.halted ? 0 : grace());
     else python?.end("Stopped.");  // while it was starting
+    busy.halted = true;
   }
 
   function resetAll() {
