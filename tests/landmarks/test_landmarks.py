@@ -97,6 +97,12 @@ def test_empty_droplets_get_no_label_and_change_nothing(method, cells, capsys):
     assert "Empty droplets: 5,000." in said and "--keep-empty" in said
 
 
+def test_shallow_cells_are_kept_and_the_doubt_is_told(capsys):
+    toy = scclust.toys.counts(600, 300, separation=3, depth=80)
+    scclust.tl.cluster(toy)
+    assert toy.obs["cluster"].notna().all() and "so all are kept" in capsys.readouterr().out
+
+
 def test_empty_droplets_can_be_kept(cells):
     soup = np.random.default_rng(0).poisson(0.05, (1000, 300))
     run = AnnData(np.vstack([cells.X.toarray(), soup]))

@@ -51,9 +51,10 @@ def test_one_moved_cell_is_seen_in_a_subset(cells):
     assert not ownership.was_edited(cells[1::2].copy(), "cluster", ("obs", "cluster"))
 
 
-def test_an_embedding_that_the_user_changed_is_kept(cells):
+@pytest.mark.parametrize("edit", [lambda X: X[:, :5], np.negative, np.fliplr])
+def test_an_embedding_that_the_user_changed_is_kept(cells, edit):
     scclust.tl.cluster(cells)
-    mine = cells.obsm["X_cluster"] = cells.obsm["X_cluster"][:, :5]
+    mine = cells.obsm["X_cluster"] = edit(cells.obsm["X_cluster"])
     scclust.tl.cluster(cells)
     assert_array_equal(cells.obsm["X_cluster_original"], mine)
     assert originals(cells) == ["X_cluster_original"]
