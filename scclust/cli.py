@@ -63,6 +63,12 @@ def parser() -> argparse.ArgumentParser:
         metavar="NAME",
         help="a table's rows and columns that are not expression (default: tell them, or stop)",
     )
+    add(
+        "--modality",
+        action="append",
+        metavar="NAME",
+        help="use 'protein', 'atac' or another entry of obsm beside the genes; may be repeated",
+    )
     add("--use-rep", metavar="KEY", help="cluster this embedding of an .h5ad file")
     add("--max-cells", type=int, metavar="N", help="cluster N cells; transfer labels to the rest")
 
@@ -105,7 +111,10 @@ def cluster(options: argparse.Namespace) -> None:
 
     if options.resolution is not None and options.method != "cluster":
         raise ValueError(f"--resolution is not for {options.method}. Use --clusters.")
+    if options.modality and options.method == "scvgatae":
+        raise ValueError("--modality is not for scvgatae, which has one view.")
     given = {"resolution": options.resolution, "max_cells": options.max_cells}
+    given["modalities"] = options.modality
     settings = keywords.check(
         n_clusters=options.clusters,
         scale=options.scale,

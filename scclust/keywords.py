@@ -106,6 +106,7 @@ RULES = {
     "tolerance": NOT_NEGATIVE,
     "n_leaves": whole(1) | NONE,
     # MVGSC
+    "weighting": one_of("reliability", "paper"),
     "attribute": SWITCH,
     "structure": SWITCH,
     "unit_length": SWITCH,

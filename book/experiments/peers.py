@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 from anndata import AnnData
 from scipy.io import mmwrite
+from scipy.sparse import csr_matrix
 
 from scclust.cells import check_cells
 
@@ -43,3 +44,15 @@ def seurat(cells: AnnData, c: None, seeds: Sequence[int]) -> Iterator[np.ndarray
         command = [RSCRIPT, script, folder, check_cells(cells).scale, *seeds]
         subprocess.run(list(map(str, command)), check=True)
         return iter(np.loadtxt(f"{folder}/labels.csv", int, delimiter=",", ndmin=2))
+
+
+def wnn(cells: AnnData, c: int, seeds: Sequence[int]) -> np.ndarray:
+    """The rows that wnn.R writes, for cells with one entry in ``obsm``. Only the last uses c."""
+    ((kind, second),) = cells.obsm.items()
+    with tempfile.TemporaryDirectory() as folder:
+        mmwrite(f"{folder}/matrix.mtx", cells.X.T)
+        mmwrite(f"{folder}/second.mtx", csr_matrix(second, dtype=float).T)
+        arguments = [folder, check_cells(cells).scale, kind, c, *seeds]
+        command = [RSCRIPT, Path(__file__).with_name("wnn.R"), *arguments]
+        subprocess.run(list(map(str, command)), check=True)
+        return np.loadtxt(f"{folder}/labels.csv", delimiter=",")

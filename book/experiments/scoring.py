@@ -28,10 +28,11 @@ Job = Callable[[str], pd.DataFrame]
 
 @lru_cache(maxsize=1)
 def split(dataset: str) -> tuple[AnnData, pd.Series]:
-    """A data set's matrix, with nothing attached but its batches, and its known classes."""
+    """A data set's matrix, with nothing but its batches and second view, and its known classes."""
     adata = scclust.datasets.load(dataset)
     batches = adata.obs.filter(["batch"]).set_axis([str(row) for row in range(adata.n_obs)])
-    return AnnData(adata.X, obs=batches, var=adata.var), adata.obs["cell_type"]
+    classes, adata.obs_names = adata.obs["cell_type"].copy(), batches.index
+    return AnnData(adata.X, obs=batches, var=adata.var, obsm=adata.obsm), classes
 
 
 def scored(

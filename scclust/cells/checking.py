@@ -1,5 +1,6 @@
 """The door: every matrix is checked here, once, before a method sees it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -8,6 +9,7 @@ from anndata import AnnData
 from scipy.sparse import csr_matrix
 
 from ..maths.features import LARGEST_LOG, MIN_CELLS
+from ..representations.modalities import centred_log_ratio
 from . import selection
 from .assay import Assay, find_assay
 
@@ -45,6 +47,7 @@ def check_cells(
     layer: str | None = None,
     use_rep: str | None = None,
     *,
+    modalities: Sequence[str] = (),
     batch_key: str | None = None,
     mask_obs: selection.Mask = None,
     restrict_to: selection.RestrictTo = None,
@@ -89,11 +92,28 @@ def check_cells(
         empty=(totals == 0) & (scale == "counts"),
         usable=wanted & varied,
         restriction=restriction,
+        modalities={name: check_modality(adata, name, wanted) for name in modalities},
     )
     cells.say(f"{n:,} cells × {n_columns:,} values, taken as {scale}")
     if n_others := (~assay.columns).sum():
         cells.say(f"Left out {n_others:,} features that var marks as other than genes")
     return cells
+
+
+def check_modality(adata: AnnData, name: str, wanted: np.ndarray) -> Assay:
+    """``obsm[name]`` as counts of peaks, scaled tags or an embedding. A row of NaN becomes 0."""
+    assay = find_assay(adata, None, name, verbose=False)
+    if len(assay.genes) < (2 if name in ("protein", "atac") else 1):
+        raise ValueError(f"obsm[{name!r}] has too few columns to be a view.")
+    if isinstance(assay.source, np.ndarray):
+        assay.source = np.where(np.isnan(assay.source).all(axis=1, keepdims=True), 0, assay.source)
+    lowest = summarise(assay, wanted, adata.obs_names, f" of obsm[{name!r}]")[0]
+    assay.scale = "counts" if name == "atac" and lowest[wanted].min() >= 0 else "embedding"
+    if name == "protein":
+        tags = np.zeros(assay.source.shape, np.float32)
+        tags[wanted] = centred_log_ratio(assay.rows(np.flatnonzero(wanted)))
+        assay.source, assay.scale = tags, "scaled"
+    return assay
 
 
 def judge_scale(highest: float, totals: np.ndarray, whole_numbers: bool) -> str:
@@ -104,7 +124,7 @@ def judge_scale(highest: float, totals: np.ndarray, whole_numbers: bool) -> str:
     return "normalised" if highest > LARGEST_LOG or equal_totals else "log"
 
 
-def summarise(assay: Assay, wanted: np.ndarray, names: pd.Index) -> np.ndarray:
+def summarise(assay: Assay, wanted: np.ndarray, names: pd.Index, where: str = "") -> np.ndarray:
     """Per cell: lowest and highest value, total, non-zeros, and whether all values are whole.
 
     A value that is not finite, in a ``wanted`` cell, is an error.
@@ -115,7 +135,7 @@ def summarise(assay: Assay, wanted: np.ndarray, names: pd.Index) -> np.ndarray:
         first = np.isfinite(values.data).argmin()
         raise ValueError(
             f"Cell {names[row]!r} has the value {values.data[first]} in column "
-            f"{assay.genes.index[values.indices[first]]!r}. Every value must be a finite number."
+            f"{assay.genes.index[values.indices[first]]!r}{where}. Every value must be finite."
         )
     return summary
 

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from ..maths.graphs import majority, nearest_with_same_label
+from ..maths.graphs import majority, mean_graph, nearest_with_same_label
 from ..maths.result import Clustering
 from ..representations.views import fused_graph
 from . import tree
+
+SINGLE_VIEWS = 0.25  # how much the modalities' own graphs count, when a border is blurred
 
 
 def neighbours_for(n_cells: int, n_neighbors: int) -> int:
@@ -36,19 +38,30 @@ def fit(
     /,
     n_clusters: int | None = None,
     *,
+    others: Sequence[np.ndarray] = (),
+    weights: Sequence[float] = (),
     n_neighbors: int = 15,
     resolution: float = 1,
     tolerance: float = tree.TOLERANCE,
     random_state: int = 0,
 ) -> Clustering:
-    """Cluster the cells that ``views`` describe. ``details`` holds the tree and the evidence."""
-    points = np.hstack(views)
+    """Cluster the cells that ``views`` describe. ``details`` holds the tree and the evidence.
+
+    ``others`` are views of other modalities, each scaled by the root of its weight. They are put
+    beside every view of RNA. That makes borders within a type clearer too, so a border that is
+    not sharp must also survive the edges that each modality has alone.
+    """
+    points = np.hstack([*views, *others])
     k = neighbours_for(len(points), n_neighbors)
-    graph = fused_graph(views, k)
+    graph, second_graph = fused_graph(views, k), None
+    if others:
+        alone = mean_graph([graph, *(fused_graph([other], k) for other in others)], [1, *weights])
+        graph = fused_graph([np.hstack([len(views) ** 0.5 * view, *others]) for view in views], k)
+        second_graph = mean_graph([graph, alone], [1 - SINGLE_VIEWS, SINGLE_VIEWS])
 
     fine_enough = max(tree.FRAGMENT_RESOLUTION, resolution / 2)
     fragment = tree.fragments(graph, n_clusters or 1, fine_enough, random_state)
-    merges = tree.grow(graph, fragment, points, tree.Threshold(k, tolerance))
+    merges = tree.grow(graph, fragment, points, tree.Threshold(k, tolerance), second_graph)
 
     n_clusters = n_clusters or tree.count_at(merges, resolution)
     cluster_of = tree.level(merges, n_clusters)

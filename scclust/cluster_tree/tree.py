@@ -47,33 +47,40 @@ class Threshold:
     tolerance: float = TOLERANCE
     chance: float = CHANCE
 
-    def __call__(self, volumes: np.ndarray) -> np.ndarray:
+    def __call__(self, volumes: np.ndarray, confirmed: np.ndarray | float = 1) -> np.ndarray:
         """(c, c). A cell brings a volume of 1 on average, so a volume is about a number of cells.
 
         A border may be crossed less than the surface of a cut through one uniform cloud would be,
         which keeps rare types apart. Or it may be crossed much less than if edges fell at random,
-        which keeps large types apart in noisy data.
+        which keeps large types apart in noisy data. That part is multiplied by ``confirmed``.
         """
         pair = volumes[:, None] + volumes
         surface = self.tolerance * np.cbrt(self.k / pair)
-        return np.maximum(surface, self.chance * pair / volumes.sum())
+        return np.maximum(surface, confirmed * self.chance * pair / volumes.sum())
 
 
 def grow(
-    graph: csr_matrix, fragment: np.ndarray, points: np.ndarray, threshold: Threshold
+    graph: csr_matrix,
+    fragment: np.ndarray,
+    points: np.ndarray,
+    threshold: Threshold,
+    second_graph: csr_matrix | None = None,
 ) -> pd.DataFrame:
     """Merge the pair whose cut most exceeds its threshold, until one cluster is left.
 
     Each row is a merge, in order. As in scipy's linkage matrices, ``left`` and ``right`` count the
     m fragments from 0, and merge i makes node m + i. When no edge joins any two clusters, those
-    with the nearest mean ``points`` merge.
+    with the nearest mean ``points`` merge. The test against chance uses ``second_graph``, if given.
     """
     member = membership(fragment)
-    between, sums = (member.T @ graph @ member).toarray(), member.T @ points
+    graphs = [graph] if second_graph is None else [graph, second_graph]
+    between, sums = np.array([(member.T @ g @ member).toarray() for g in graphs]), member.T @ points
     sizes, nodes = np.bincount(fragment).astype(float), list(range(member.shape[1]))
     merges = []
     for new_node in range(len(nodes), 2 * len(nodes) - 1):
-        cuts, allowed = normalised_cuts(between), threshold(between.sum(axis=1))
+        cuts, *second = map(normalised_cuts, between)
+        confirmed = cuts / np.maximum(second[0], 1e-12) if second else 1
+        allowed = threshold(between[0].sum(axis=1), confirmed)
         score = cuts / allowed
         np.fill_diagonal(score, -np.inf)
         if score.max() == 0:
@@ -82,11 +89,11 @@ def grow(
         a, b = sorted(np.unravel_index(score.argmax(), score.shape))
         merges.append((nodes[a], nodes[b], cuts[a, b], allowed[a, b]))
 
-        between[a] += between[b]  # b becomes part of a
-        between[:, a] += between[:, b]
+        between[:, a] += between[:, b]  # b becomes part of a
+        between[:, :, a] += between[:, :, b]
         sums[a], sizes[a] = sums[a] + sums[b], sizes[a] + sizes[b]
         rest = np.arange(len(nodes)) != b
-        between, sums, sizes = between[rest][:, rest], sums[rest], sizes[rest]
+        between, sums, sizes = between[:, rest][:, :, rest], sums[rest], sizes[rest]
         nodes[a] = new_node
         del nodes[b]
     return by_resolution(merges)

@@ -3,7 +3,8 @@
 The method's cost is then fixed, and the rest of the work grows in proportion to the cells.
 """
 
+from .modalities import second_views
 from .sample import Sample, take_sample
 from .transfer import transfer_labels
 
-__all__ = ["Sample", "take_sample", "transfer_labels"]
+__all__ = ["Sample", "second_views", "take_sample", "transfer_labels"]

@@ -40,13 +40,24 @@ class Sample:
     @cached_property
     def corrected(self) -> list[np.ndarray] | None:
         """The views after batch correction, or None if none is wanted or needed."""
-        batch = self.cells.batch[self.rows]
+        return self.without_batches(self.views, self.rows, self.cells.scale)
+
+    @cached_property
+    def rna(self) -> np.ndarray:
+        """The views that a method should use, side by side."""
+        return np.hstack(self.corrected or self.views)
+
+    def without_batches(
+        self, views: list[np.ndarray], rows: np.ndarray, scale: str
+    ) -> list[np.ndarray] | None:
+        """As :attr:`corrected`, for any ``views`` of the cells ``rows``."""
+        batch = self.cells.batch[rows]
         if not self.correct or len(set(batch)) < 2:
             return None
         if len(batch) < batches.FEWEST_CELLS:
             self.cells.say(f"Not correcting the batches, which needs {batches.FEWEST_CELLS} cells")
             return None
-        if self.correct != "always" and not batches.differ(self.views, batch):
+        if self.correct != "always" and not batches.differ(views, batch):
             self.cells.say(
                 "Not correcting the batches, since some of their cells mix already. To correct "
                 "them anyway, pass --always-correct, or correct='always' in Python."
@@ -56,8 +67,7 @@ class Sample:
             f"Correcting {len(set(batch))} batches with Harmony, which joins cells that lay apart. "
             "If the batches differ in biology, pass --no-correction, or correct=False in Python."
         )
-        directions = self.cells.scale != "embedding"
-        return batches.correct(self.views, batch, self.random_state, directions)
+        return batches.correct(views, batch, self.random_state, directions=scale != "embedding")
 
     def for_a_paper(self) -> tuple[Matrix, str]:
         """What a paper's method clusters, and its scale.
@@ -66,7 +76,7 @@ class Sample:
         as an embedding, in place of the genes.
         """
         if self.corrected:
-            return np.hstack(self.corrected), "embedding"
+            return self.rna, "embedding"
         return self.values, self.cells.scale
 
 

@@ -1,5 +1,6 @@
 """The cells that were not landmarks take their labels from the landmarks nearest to them."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -15,8 +16,13 @@ K = 15
 SEARCH_CELLS = 10_000
 
 
-def transfer_labels(sample: Sample, result: Clustering) -> Clustering:
-    """Extend a clustering of the sample to the other cells, comparing them in its views."""
+def transfer_labels(
+    sample: Sample, result: Clustering, more_views: Sequence[Callable] = ()
+) -> Clustering:
+    """Extend a clustering of the sample to the other cells, comparing them in its views.
+
+    Each of ``more_views`` places cells, given their row numbers and their RNA, in one more view.
+    """
     cells, clustered = sample.cells, result.rows
     result = replace(result, rows=sample.rows[clustered])
     if len(sample.rows) == len(cells.index):
@@ -27,10 +33,12 @@ def transfer_labels(sample: Sample, result: Clustering) -> Clustering:
         corrected = np.hstack(sample.corrected)
         move_with_batch(queries, cells.batch[others], points, cells.batch[sample.rows], corrected)
         points = corrected
+    points = np.hstack([points, *(view(sample.rows, points) for view in more_views)])
     points, links = points[clustered], []
     starts = range(0, len(queries), SEARCH_CELLS)
     for start in progress(starts, "Finding neighbours" if cells.verbose else None):
-        block = queries[start : start + SEARCH_CELLS]
+        rows, block = (each[start : start + SEARCH_CELLS] for each in (others, queries))
+        block = np.hstack([block, *(view(rows, block) for view in more_views)])
         neighbours, distances = graphs.nearest_neighbours(points, K + 1, block)
         weights = graphs.adaptive_weights(distances).astype(np.float32)
         links.append(graphs.edge_graph(neighbours, weights, len(points)))

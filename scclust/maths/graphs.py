@@ -1,5 +1,7 @@
 """Sparse cell graphs: neighbours, edge weights and projection onto the simplex."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import connected_components
@@ -104,6 +106,12 @@ def project_simplex(rows: np.ndarray) -> np.ndarray:
 def symmetrise(graph: csr_matrix) -> csr_matrix:
     """The mean of a graph and its transpose."""
     return ((graph + graph.T) / 2).tocsr()
+
+
+def mean_graph(graphs: Sequence[csr_matrix], weights: Sequence[float]) -> csr_matrix:
+    """The weighted mean of some graphs."""
+    weighted = (weight * graph for weight, graph in zip(weights, graphs, strict=True))
+    return csr_matrix(sum(weighted)) / sum(weights)
 
 
 def components(graph: csr_matrix) -> tuple[int, np.ndarray]:

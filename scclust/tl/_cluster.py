@@ -9,7 +9,7 @@ from ..cells.selection import Mask, RestrictTo, inherit_batches
 from ..cluster_tree import fit
 from ..cluster_tree.tree import TOLERANCE
 from ..keywords import taken_by
-from ..landmarks import take_sample, transfer_labels
+from ..landmarks import second_views, take_sample, transfer_labels
 from ..quality import without_empty
 from ..representations.views import VIEWS
 from ..storage import store
@@ -24,6 +24,7 @@ def cluster(
     scale: str = "auto",
     layer: str | None = None,
     use_rep: str | None = None,
+    modalities: Sequence[str] | None = None,
     batch_key: str | None = None,
     correct: bool | Literal["always"] = True,
     mask_obs: Mask = None,
@@ -59,6 +60,10 @@ def cluster(
         Cluster this layer, or ``"raw"``, instead of ``X``.
     use_rep
         Cluster this embedding in ``obsm``, with no preprocessing.
+    modalities
+        Entries of ``obsm`` to use beside the genes: ``"protein"`` (antibody tags), ``"atac"``
+        (counts of peaks), or any other name for a ready embedding. ``uns[key]["view_weights"]``
+        records how much each counted. A cell with only zeros or NaN in one is placed by its RNA.
     batch_key
         The column of ``obs`` that names each cell's batch. Harmony corrects the batches, unless
         some of their cells mix already.
@@ -106,5 +111,10 @@ def cluster(
     keywords.check_views(views, VIEWS)
     cells = without_empty(check_cells(adata, **taken_by(check_cells, given)), empty_droplets)
     sample = take_sample(cells, BYTES_PER_CELL, views, **taken_by(take_sample, given))
-    result = fit(sample.corrected or sample.views, **taken_by(fit, given))
-    return store(adata, sample, transfer_labels(sample, result), given)
+    second, record = second_views(sample)
+    others, weights = [view(sample.rows, sample.rna) for view in second], [v.weight for v in second]
+    result = fit(
+        sample.corrected or sample.views, others=others, weights=weights, **taken_by(fit, given)
+    )
+    result.details |= record
+    return store(adata, sample, transfer_labels(sample, result, second), given)

@@ -7,8 +7,8 @@ from .. import keywords
 from ..cells import check_cells
 from ..cells.selection import Mask, RestrictTo, inherit_batches
 from ..keywords import taken_by
-from ..landmarks import take_sample, transfer_labels
-from ..mvgsc import cluster_views, fit
+from ..landmarks import second_views, take_sample, transfer_labels
+from ..mvgsc import cluster_views, fit, fit_modalities
 from ..mvgsc.views import ANCHOR_CELLS, KERNELS, Kernel
 from ..quality import without_empty
 from ..storage import store
@@ -23,6 +23,8 @@ def mvgsc(
     scale: str = "auto",
     layer: str | None = None,
     use_rep: str | None = None,
+    modalities: Sequence[str] | None = None,
+    weighting: Literal["reliability", "paper"] = "reliability",
     batch_key: str | None = None,
     correct: bool | Literal["always"] = True,
     mask_obs: Mask = None,
@@ -54,6 +56,11 @@ def mvgsc(
     ----------
     n_clusters
         The paper is given this number. By default it is read off the largest eigengap.
+    modalities
+        As in :func:`cluster`. These and the genes are then the views, in place of the kernels.
+    weighting
+        With ``modalities``, a view counts by its reliability, and Eq. 10's product is replaced.
+        ``"paper"`` leaves the weights to Eq. 8, and keeps the product.
     views
         Which kernels to use, from ``"polynomial"``, ``"gaussian"`` and ``"linear"``. A view may
         also be a function like scikit-learn's kernels: given n cells and m cells, as the rows of
@@ -81,7 +88,17 @@ def mvgsc(
     """
     given = inherit_batches(adata, keywords.check(**locals()))
     keywords.check_views([view for view in views if not callable(view)], KERNELS)
+    if modalities and tuple(views) != KERNELS:
+        raise ValueError("Give views or modalities, not both: modalities replace the kernels.")
     cells = without_empty(check_cells(adata, **taken_by(check_cells, given)), empty_droplets)
     sample = take_sample(cells, BYTES_PER_CELL, **taken_by(take_sample, given))
-    result = fit(*sample.for_a_paper(), **taken_by(fit, given) | taken_by(cluster_views, given))
-    return store(adata, sample, transfer_labels(sample, result), given)
+    second, record = second_views(sample, weigh=weighting != "paper")
+    others = {view.name: view(sample.rows, sample.rna) for view in second}
+    stages = taken_by(cluster_views, given)
+    if not others:
+        result = fit(*sample.for_a_paper(), **taken_by(fit, given) | stages)
+    else:
+        weights = [] if weighting == "paper" else [view.weight for view in second]
+        result = fit_modalities(sample.rna, others, weights, **stages)
+    result.details = record | result.details
+    return store(adata, sample, transfer_labels(sample, result, second), given)

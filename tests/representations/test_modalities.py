@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from scipy.sparse import csr_matrix
+from sklearn.preprocessing import normalize
 
 from scclust.representations import modalities
 
@@ -12,3 +14,19 @@ def test_the_centred_log_ratio_of_a_worked_case():
 @pytest.mark.parametrize("normalised", [[[-1.0, 2.0], [40.0, 0.0]], [[0.5, 2.5], [3.0, 0.0]]])
 def test_normalised_tags_are_not_logged_again(normalised):
     np.testing.assert_array_equal(modalities.centred_log_ratio(normalised), normalised)
+
+
+def test_reliability_of_a_worked_case():
+    view, partner = np.array([[0.0], [2], [10], [12]]), np.array([[1], [0], [3], [2]])
+    assert modalities.reliability(view, partner) == pytest.approx(1 - 4 / 26)
+    assert modalities.reliability(view, partner[::-1]) == 0
+
+
+def test_chromatin_gets_the_singular_vectors_of_log_tf_idf_without_the_first():
+    counts = np.random.default_rng(0).poisson(1, (25, 20)).astype(float)
+    values = np.log1p(1e4 * counts / counts.sum(1, keepdims=True) * 25 / counts.sum(0))
+    left, singular, _ = np.linalg.svd(values, full_matrices=False)
+    expected = (left * singular)[:, 1:]
+    expected = normalize(expected - expected.mean(axis=0))
+    found = modalities.latent_semantic_indexing(csr_matrix(counts))(csr_matrix(counts))
+    np.testing.assert_allclose(found @ found.T, expected @ expected.T, atol=1e-6)

@@ -1,0 +1,128 @@
+"""RNA with a second modality. Of four types, RNA confuses the first two and tags the last two."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from anndata import read_h5ad
+from scipy.sparse import csr_matrix
+
+import scclust
+from scclust.cli import main
+from scclust.metrics import ari
+
+TYPES = np.repeat([0, 1, 2, 3], 75)
+BY_TAGS = np.minimum(TYPES, 2)
+
+
+@pytest.fixture
+def cells():
+    rng = np.random.default_rng(0)
+    adata = scclust.toys.counts(300, 300, shares=(2, 1, 1), separation=2)
+    tags = rng.poisson(np.where(np.arange(6) // 2 == BY_TAGS[:, None], 80, 8))
+    adata.obsm["protein"] = pd.DataFrame(tags.astype(float), adata.obs_names, list("abcdef"))
+    is_open = np.arange(600) // 200 == BY_TAGS[:, None]
+    adata.obsm["atac"] = csr_matrix(rng.poisson(np.where(is_open, 2, 0.03)))
+    adata.obsm["ready"] = 1000 * (np.eye(3)[BY_TAGS] + rng.normal(0, 0.1, (300, 3)))
+    return adata
+
+
+@pytest.fixture(params=["cluster", "mvgsc"])
+def run(request):
+    def run(adata, modalities=("protein",), **options):
+        options = {"n_clusters": 4, "key_added": "found", "verbose": False} | options
+        getattr(scclust.tl, request.param)(adata, modalities=modalities, **options)
+        return adata.obs["found"].cat.codes.to_numpy()
+
+    return run
+
+
+@pytest.mark.parametrize("names", [["protein"], ["atac"], ["ready"], ["protein", "atac"]])
+def test_two_views_find_types_that_neither_finds(cells, run, names):
+    assert ari(TYPES, run(cells, names)) > 0.9
+    weights = cells.uns["found"]["view_weights"]
+    assert list(weights) == ["rna", *names]
+    assert sum(weights.values()) == pytest.approx(1) and min(weights.values()) > 0.1
+
+
+def test_the_tree_keeps_a_sharp_border_that_only_one_view_has(cells):
+    scclust.tl.cluster(cells, modalities=["protein"], verbose=False)
+    assert ari(TYPES, cells.obs["cluster"]) > 0.9
+
+
+@pytest.mark.parametrize("spoil", ["shuffled", "absent", "constant"])
+def test_a_useless_view_changes_no_label(cells, run, spoil):
+    tags = cells.obsm["protein"].to_numpy()
+    cells.obsm["protein"] = {
+        "shuffled": np.random.default_rng(0).permutation(tags),
+        "absent": 0 * tags,
+        "constant": np.tile(tags[0], (300, 1)),
+    }[spoil]
+    alone = run(cells, None)
+    assert ari(TYPES, alone) < 0.8 and "view_weights" not in cells.uns["found"]
+    np.testing.assert_array_equal(run(cells), alone)
+    assert cells.uns["found"]["view_weights"] == {"rna": 1, "protein": 0}
+
+
+@pytest.mark.parametrize("max_cells", [200, 300])
+@pytest.mark.parametrize("nothing", [0, np.nan])
+def test_a_cell_with_no_tags_is_placed_by_its_rna(cells, run, nothing, max_cells):
+    untagged = np.arange(300) % 10 == 0
+    cells.obsm["protein"].loc[untagged] = nothing
+    labels = run(cells, max_cells=max_cells)
+    assert labels.min() >= 0 and ari(TYPES[~untagged], labels[~untagged]) > 0.9
+    assert ari(TYPES[150:], labels[150:]) == 1
+
+
+def test_a_batch_effect_in_the_tags_alone_is_corrected(cells, run):
+    cells.obs["day"] = np.arange(300) % 2
+    cells.obsm["protein"].loc[cells.obs["day"] == 1] *= [3, 1, 3, 1, 3, 1]
+    assert ari(TYPES, run(cells, batch_key="day", max_cells=240)) > 0.9
+
+
+def test_cells_that_are_left_out_may_hold_anything(cells, run):
+    kept = np.arange(300) % 10 > 0
+    cells.obsm["protein"].loc[~kept, ["a", "b"]] = [np.inf, -1]
+    labels = run(cells, mask_obs=kept)
+    assert (labels[~kept] == -1).all() and ari(TYPES[kept], labels[kept]) > 0.9
+
+
+def test_restricted_cells_are_split_by_their_tags(cells, run):
+    labels = run(cells, n_clusters=3, restrict_to=("cell_type", ["A", "B"]))
+    assert ari(TYPES, labels) > 0.9
+
+
+def test_a_backed_file_gives_the_same_labels(cells, run, tmp_path):
+    cells.write_h5ad(tmp_path / "cells.h5ad")
+    backed = read_h5ad(tmp_path / "cells.h5ad", backed="r")
+    np.testing.assert_array_equal(run(backed, ["atac"]), run(cells, ["atac"]))
+
+
+def test_bad_modalities_are_named(cells, run):
+    with pytest.raises(ValueError, match=r"no 'adt' in obsm.*protein"):
+        run(cells, ["adt"])
+    with pytest.raises(ValueError, match="modalities must be a list"):
+        run(cells, "protein")
+    cells.obsm["protein"].loc["cell7", "c"] = np.nan
+    with pytest.raises(ValueError, match=r"'cell7' has the value nan in column 'c' of obsm\['prot"):
+        run(cells)
+    cells.obsm["protein"] = cells.obsm["protein"][["a"]]
+    with pytest.raises(ValueError, match="too few columns"):
+        run(cells)
+
+
+def test_the_papers_weighting_counts_even_a_shuffled_view(cells):
+    cells.obsm["protein"] = np.random.default_rng(0).permutation(cells.obsm["protein"])
+    scclust.tl.mvgsc(cells, modalities=["protein"], weighting="paper", verbose=False)
+    first, second = cells.uns["mvgsc"]["attribute_history"].filter(like="weight").iloc[-1]
+    share = cells.uns["mvgsc"]["view_weights"]["protein"]
+    assert share == pytest.approx(second / (first + second)) and share > 0.4
+
+
+def test_the_command_uses_a_modality_and_stores_its_weight(cells, tmp_path):
+    cells.write_h5ad(source := tmp_path / "cells.h5ad")
+    arguments = ["cluster", str(source), "--out", str(tmp_path / "out.h5ad"), "--modality", "atac"]
+    assert main([*arguments, "--method", "scvgatae"]) == 1
+    assert main(arguments) == 0
+    found = read_h5ad(tmp_path / "out.h5ad")
+    assert ari(TYPES, found.obs["cluster"]) > 0.9
+    assert found.uns["cluster"]["view_weights"]["atac"] > 0.1
