@@ -9,16 +9,29 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from . import baselines, datasets, metrics, pl, pp, report, tl, toys
+    from .benchmarking import benchmark
     from .io import read, write
 
-__all__ = ["baselines", "datasets", "metrics", "pl", "pp", "read", "report", "tl", "toys", "write"]
+__all__ = [
+    "baselines",
+    "benchmark",
+    "datasets",
+    "metrics",
+    "pl",
+    "pp",
+    "read",
+    "report",
+    "tl",
+    "toys",
+    "write",
+]
 __version__ = version("scclust")
 
 
 def __getattr__(name: str) -> Any:
     # Importing on first use keeps `import scclust` and `scclust --help` instant.
-    if name in ("read", "write"):
-        return getattr(import_module(".io", __name__), name)
+    if module := {"read": ".io", "write": ".io", "benchmark": ".benchmarking"}.get(name):
+        return getattr(import_module(module, __name__), name)
     if name in __all__:
         return import_module(f".{name}", __name__)
     raise AttributeError(f"module 'scclust' has no attribute {name!r}")

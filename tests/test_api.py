@@ -16,6 +16,7 @@ PAGE = (Path(__file__).parents[1] / "book" / "api.md").read_text("utf-8")
 #: Each name that the page lists, and the indented text that the page adds to its docstring.
 LISTED = dict(re.findall(r"^\.\. auto(?:function|class):: (\S+)\n((?: .*\n|\n)*)", PAGE, re.M))
 DOWNLOADS = {
+    "scclust.benchmark": "goolam",
     "scclust.datasets.fetch": "goolam",
     "scclust.datasets.load": "goolam",
     "scclust.datasets.gene_sets": "genesets",

@@ -2,14 +2,14 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from anndata import AnnData
+from sklearn.neighbors import NearestNeighbors
 
-import scclust
+from scclust.benchmarking import score, split
 
 SEEDS = range(5)
 MVGSC_SETS = ["usoskin150", "engel", "pollen", "darmanis", "grover", "goolam", "zeisel", "yan"]
@@ -26,13 +26,12 @@ Method = Callable[[AnnData, Any, Sequence[int]], Iterator[np.ndarray]]
 Job = Callable[[str], pd.DataFrame]
 
 
-@lru_cache(maxsize=1)
-def split(dataset: str) -> tuple[AnnData, pd.Series]:
-    """A data set's matrix, with nothing but its batches and second view, and its known classes."""
-    adata = scclust.datasets.load(dataset)
-    batches = adata.obs.filter(["batch"]).set_axis([str(row) for row in range(adata.n_obs)])
-    classes, adata.obs_names = adata.obs["cell_type"].copy(), batches.index
-    return AnnData(adata.X, obs=batches, var=adata.var, obsm=adata.obsm), classes
+def same_class(points: np.ndarray, classes: pd.Series) -> float:
+    """The share of a cell's ten nearest neighbours that have its class, averaged over cells."""
+    known = classes.notna().to_numpy()
+    nearest = NearestNeighbors(n_neighbors=10).fit(points[known]).kneighbors(return_distance=False)
+    codes = pd.factorize(classes[known])[0]
+    return float((codes[nearest] == codes[:, None]).mean())
 
 
 def scored(
@@ -47,10 +46,9 @@ def scored(
             start = time.perf_counter()
             labels = next(runs)
             seconds = {"seconds": round(time.perf_counter() - start, 2)} if timed else {}
-            scores = scclust.metrics.scores(classes, labels)
+            rows.append(score(dataset, labels, seed) | seconds)
             if true_k:  # the papers' protocol, and so the papers' six scores
-                del scores["type_f1"]
-            rows.append({"seed": seed, "clusters": len(set(labels) - {-1}), **scores, **seconds})
+                del rows[-1]["type_f1"]
         return pd.DataFrame(rows)
 
     return job

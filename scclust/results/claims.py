@@ -38,8 +38,8 @@ class _FromSets(Estimate):
 
 
 def _signed(value: float) -> str:
-    """Two decimals, or three where two would hide on which side of zero a value lies."""
-    decimals = 3 if 0.0005 <= abs(value) < 0.005 else 2
+    """Two decimals, or more where two would hide on which side of zero a value lies."""
+    decimals = next((places for places in (2, 3, 4) if round(value, places)), 2)
     return f"{value:+z.{decimals}f}".replace("-", "−")
 
 
