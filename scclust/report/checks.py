@@ -22,8 +22,9 @@ def summarise(subject: Subject) -> pd.DataFrame:
     table = pd.DataFrame(slow_tests(subject), subject.names).rename_axis("cluster")
     table.insert(0, "cells", subject.labels.value_counts().to_numpy())
     if len(table) > 1:
-        distances, groups = cdist(subject.means, subject.means), subject.clusters
-        nearest = (distances + np.diag([np.inf] * len(table))).argmin(axis=1)
+        far, groups = cdist(subject.means, subject.means), subject.clusters
+        far += far.max() * (table["cells"] < FEWEST).to_numpy()  # too few to compare with
+        nearest = (far + np.diag([np.inf] * len(table))).argmin(axis=1)
         table["relative"] = table.index[nearest]
         table["sides"] = [compare(subject, groups[a], groups[b]) for a, b in enumerate(nearest)]
     flags = subject.adata.obs[FLAGS].assign(flagged=lambda flag: flag.any(axis=1))

@@ -9,8 +9,8 @@ from ..quality.batch_columns import is_lopsided
 from .subject import Group, Subject
 
 FEWEST = 10  # cells in a group that can be tested
-# A gene is clearly higher if the groups overlap little and its mean is four times as high, which
-# depth alone does not bring about. Of 20,000 genes, chance takes none beyond 5 standard errors.
+# A gene is higher if its mean is four times as high, which depth alone does not bring about, and
+# by 5 standard errors, which chance gives none of 20,000 genes. Proteins have no fold change.
 LEAST_D, LEAST_LOG2, LEAST_Z = 1.5, 2, 5
 LEAST_GENES = 3  # a cell type switches on a programme, and one or two genes are none
 
@@ -21,7 +21,8 @@ class Side(NamedTuple):
     share: float  #: of the cells of both groups
     markers: list[str]  #: five genes, and then any proteins that are clearly higher
     batch: str | None  #: the sample that nearly all of it comes from, if the other group does not
-    clear: bool  #: whether several genes, or a protein, are clearly higher in it
+    differs: bool  #: whether several genes, or a protein, are higher in it beyond chance
+    clear: bool  #: and so much higher that the two groups overlap little
     depth: int  #: genes detected in its median cell
     shallow: bool  #: whether its cells have far fewer genes than the other group's
 
@@ -31,10 +32,10 @@ def side(subject: Subject, own: Group, other: Group) -> Side:
     with np.errstate(invalid="ignore", divide="ignore"):  # a group may lack the proteins
         table = contrast(own.sums, other.sums, None)
     n, m, batch = int(own.cells.sum()), int(other.cells.sum()), None
-    large = table["cohens_d"].to_numpy() >= max(LEAST_D, LEAST_Z * np.sqrt(1 / n + 1 / m))
-    clear = large & ~(table["log2_fold_change"].to_numpy() < LEAST_LOG2)  # NaN for proteins
-    is_gene = table.index < len(subject.cells.genes)
-    enough = bool((clear & is_gene).sum() >= LEAST_GENES or (clear & ~is_gene).any())
+    effect, is_gene = table["cohens_d"].to_numpy(), table.index < len(subject.cells.genes)
+    real = (effect >= LEAST_Z * np.sqrt(1 / n + 1 / m)) & ~(table["log2_fold_change"] < LEAST_LOG2)
+    clear = real & (effect >= LEAST_D)
+    differs, enough = (bool(of.sum() >= LEAST_GENES or of[~is_gene].any()) for of in (real, clear))
     columns = (*table.index[is_gene][:5], *table.index[clear & ~is_gene][:3])
     here, there = (np.percentile(subject.depth[cells], [25, 50, 75]) for cells, _ in (own, other))
     shallow = bool(here[2] < there[0] and 1.5 * here[1] < there[1])  # the middle halves lie apart
@@ -44,7 +45,7 @@ def side(subject: Subject, own: Group, other: Group) -> Side:
         if is_lopsided(*((codes[cells] == largest).mean() for cells, _ in (own, other))):
             batch = subject.batches.categories[largest]
     markers = [subject.features[column] for column in columns]
-    return Side(n / (n + m), markers, batch, enough, int(here[1]), shallow)
+    return Side(n / (n + m), markers, batch, differs, enough, int(here[1]), shallow)
 
 
 def compare(subject: Subject, a: Group, b: Group) -> tuple[Side, Side]:

@@ -18,7 +18,7 @@ def findings(row: pd.Series) -> list[Finding]:
     if higher := [f"in {side.batch}, {_genes(side)}" for side in row["samples"] if side.clear]:
         meaning = "That may be a response, a difference between donors, or technical."
         found.append((False, f"Differs between samples. Higher {'; '.join(higher[:4])}. {meaning}"))
-    if "batch" in row and is_lopsided(row["batch_share"], row["batch_expected"]):
+    if "batch" in row and row.cells >= FEWEST and is_lopsided(row.batch_share, row.batch_expected):
         shares = "{batch_share:.0%} of its cells come from {batch}, against {batch_expected:.0%}"
         found.append((True, f"Mostly one sample: {shares.format(**row)} of all cells."))
     if row["flagged"] > 0.5:
@@ -41,8 +41,8 @@ def _on_relative(name: str, own: Side, other: Side) -> Finding:
     if (own.shallow and not own.clear) or (other.shallow and not (own.clear or other.clear)):
         depths = f"a median of {own.depth:,} genes in a cell, against {other.depth:,}"
         return True, f"Split follows depth: {depths}. Its {words}"
-    if not (own.clear or other.clear):
-        return True, f"May be one type with its relative: few genes differ clearly. Its {words}"
+    if not (own.differs or other.differs):  # in shallow data, even types lack clear genes
+        return True, f"May be one type with its relative: hardly any gene differs. Its {words}"
     if own.clear != other.clear and own.share < 0.5:  # one warning for the pair, on the smaller
         return True, f"May be a state of its relative: only one side has clear genes. Its {words}"
     if own.shallow:
@@ -52,7 +52,7 @@ def _on_relative(name: str, own: Side, other: Side) -> Finding:
 
 def _on_stability(row: pd.Series) -> Finding:
     # A resample can leave so few cells of a real type that no method would find them.
-    if not (overlap := row["stability"]) >= SURVIVES and row["cells"] < 2 * FEWEST:
+    if not (overlap := round(row["stability"], 2)) >= SURVIVES and row["cells"] < 2 * FEWEST:
         return True, "Too few cells: it cannot be tested by resampling."
     if overlap >= SURVIVES:
         return False, f"Survives resampling of the cells (overlap {overlap:.2f})."
@@ -72,5 +72,5 @@ def _on_subclusters(groups: list[Side] | None) -> Finding:
     )
     if any(group.clear for group in groups):
         return True, f"May merge types: its subclusters have clear genes of their own. {parts}."
-    kind = "follow the samples" if all(group.batch for group in groups) else "may be states"
+    kind = "follow the samples" if all(group.batch for group in groups) else "are not sharply apart"
     return False, f"Has {len(groups)} subclusters, which {kind}: {parts}."

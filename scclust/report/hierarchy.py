@@ -22,8 +22,7 @@ class Tree(NamedTuple):
     def outline(self, **options: object) -> dict:
         """scipy's dendrogram of the part above the clusters."""
         pairs = prune(self.pairs, ancestry(self.pairs)[self.clusters].argmax(axis=1))
-        turns = np.arange(len(pairs)) + 1.0
-        return dendrogram(np.column_stack([pairs, turns, turns]), **options)
+        return dendrogram(np.hstack([pairs, np.indices(pairs.shape)[0] + 1.0]), **options)
 
 
 def prune(pairs: np.ndarray, kept: np.ndarray) -> np.ndarray:

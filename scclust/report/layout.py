@@ -36,8 +36,7 @@ def add_umap(subject: Subject) -> bool:
 def umap(points: np.ndarray, seed: int) -> np.ndarray:
     """igraph's UMAP, which needs no compiling, started from the first principal components."""
     neighbours, _ = nearest_neighbours(points, min(NEIGHBOURS, max(len(points) // 6, 2)))
-    edges = np.column_stack([np.indices(neighbours.shape)[0].ravel(), neighbours.ravel()])
-    graph = igraph.Graph(len(points), edges.tolist()).simplify()
+    graph = igraph.Graph.ListDict(dict(enumerate(neighbours.tolist()))).simplify()
     start = np.random.default_rng(seed).normal(0, 0.1, (len(points), 2))
     components = principal_components(points, 2)
     start[:, : components.shape[1]] += 10 * components / np.abs(components).max()

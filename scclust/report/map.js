@@ -196,8 +196,8 @@ function fork(id, words, sides, onclick) {
   if (sides.some((node) => size[node] < data.fewest)) caution = "One side has too few cells to judge this split.";
   else if (a.batch && b.batch) caution = `This split follows the samples: ${a.batch} against ${b.batch}.`;
   else if ([a, b].some((side) => side.shallow && !side.clear)) caution = `This split follows depth: ${a.depth} genes in a cell against ${b.depth}.`;
-  else if (!a.clear && !b.clear) caution = "Few genes differ clearly, so the two may be one type.";
-  else if (!a.clear || !b.clear) caution = "Only one side has clear genes, so one may be a state of the other.";
+  else if (!a.differs && !b.differs) caution = "Hardly any gene differs, so the two may be one type.";
+  else if (a.clear !== b.clear) caution = "Only one side has clear genes, so one may be a state of the other.";
   if (caution) section.append(element("p", { className: "caution" }, caution));
   return section;
 }
@@ -294,7 +294,7 @@ function options(entries) {
   return entries.map(([key, each]) => element("option", { value: key }, each.name));
 }
 const measures = Object.entries(data.layers).map(([name, each]) => [name, { name, ...each }]);
-const genes = Object.entries(data.genes).map(([name, each]) => [`gene ${name}`, { name, ...each }]);
+const genes = Object.entries(JSON.parse(byId("genes").textContent)).map(([name, each]) => [`gene ${name}`, { name, ...each }]);
 genes.sort(([, a], [, b]) => a.name.localeCompare(b.name));
 byId("colour-by").append(
   element("option", { value: "" }, "cluster"),

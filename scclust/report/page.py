@@ -17,7 +17,7 @@ from ..quality.batch_columns import unnamed_batches
 from . import checks, comparing, figures, findings, hierarchy
 from .subject import Group, Subject
 
-GENE_BYTES = 1_800_000  # of the page, for the genes by which the map can be coloured
+PAGE_BYTES, GENE_BYTES = 5_700_000, 1_000_000  # genes fill the page, and get at least this much
 
 
 def render(report: Any, subject: Subject, own_umap: bool) -> str:
@@ -28,21 +28,22 @@ def render(report: Any, subject: Subject, own_umap: bool) -> str:
     drawn = np.random.default_rng(0).permutation(np.flatnonzero(np.isfinite(places).all(axis=1)))
     places, rows = places[drawn] - places[drawn].min(axis=0), subject.sample[drawn]
     places = np.rint(places * 940 / max(places.max(), 1e-9)).astype(int) + 30
-    measures = figures.measures(subject, report.cells)
-    layers = {name: shades(of.to_numpy()[drawn]) for name, of in measures.items()}
+    layers = figures.measures(subject, report.cells).iloc[drawn].apply(shades).to_dict()
     nodes = describe_nodes(subject, tree)
-    genes = pack_genes(subject, [*(nodes[node] for node in tree.clusters), *nodes[::-1]], drawn)
     dots = figures.dots(subject, report.markers) if len(report.markers) else None
     unnamed = [] if subject.batch_key else unnamed_batches(subject.adata.obs, subject.labels)
-    folder = Path(__file__).parent
-    script, style = ((folder / name).read_text("utf-8") for name in ("map.js", "page.css"))
+    files = (Path(__file__).with_name(name) for name in ("page.html", "map.js", "page.css"))
+    template, script, style = (file.read_text("utf-8") for file in files)
     digest = b64encode(hashlib.sha256(script.encode()).digest()).decode()
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.globals |= {"np": np, "pd": pd, "version": __version__, "palette": PALETTE}
     environment.globals |= {"checks": checks, "comparing": comparing, "findings": findings}
     environment.filters["as_address"] = _as_address
-    return environment.from_string((folder / "page.html").read_text("utf-8")).render(locals())
+    page = environment.from_string(template).render(locals())
+    first, room = [nodes[node] for node in tree.clusters], max(PAGE_BYTES - len(page), GENE_BYTES)
+    genes = pack_genes(subject, first + nodes[::-1], drawn, room)
+    return page.replace("<!-- genes -->", jinja2.utils.htmlsafe_json_dumps(genes))
 
 
 def describe_nodes(subject: Subject, tree: hierarchy.Tree) -> list[dict]:
@@ -59,10 +60,10 @@ def describe_nodes(subject: Subject, tree: hierarchy.Tree) -> list[dict]:
     return [nodes.get(node, {"markers": [], "all": []}) for node in range(len(nodes) + 1)]
 
 
-def pack_genes(subject: Subject, nodes: list[dict], drawn: np.ndarray) -> dict:
+def pack_genes(subject: Subject, nodes: list[dict], drawn: np.ndarray, room: int) -> dict:
     """The shades of the nodes' genes in the cells that are drawn, for as long as there is room."""
     names = list(dict.fromkeys(name for node in nodes for name in node["all"] + node["markers"]))
-    values, genes, room = subject.expression(names)[drawn], {}, GENE_BYTES
+    values, genes = subject.expression(names)[drawn], {}
     for column, name in enumerate(names):
         if room <= 0:
             break
@@ -72,7 +73,7 @@ def pack_genes(subject: Subject, nodes: list[dict], drawn: np.ndarray) -> dict:
     return genes
 
 
-def shades(values: np.ndarray) -> dict[str, Any]:
+def shades(values: Any) -> dict[str, Any]:
     """Each value's step, from 0 for the lowest alone to 7, and the range that the steps cover."""
     values = np.nan_to_num(values, nan=(low := np.nanmin(values)))
     high = np.quantile(values[values > low], 0.99) if (values > low).any() else low + 1

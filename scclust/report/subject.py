@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from anndata import AnnData
 from anndata.utils import make_index_unique
-from scipy.sparse import csr_matrix, hstack
+from scipy.sparse import csr_matrix, hstack, issparse
 from sklearn.utils import _safe_indexing
 
 from .. import ownership, storage, tl
@@ -54,9 +54,8 @@ class Subject:
             scale = self.settings.get("scale", scale)
         stored_batch = self.settings.get("batch_key")
         self.batch_key = batch_column(adata, batch or stored_batch, self.layer or use_rep, scale)
-        self.batches = None
-        if self.batch_key and adata.obs[self.batch_key].nunique(dropna=False) > 1:
-            self.batches = _as_names(adata.obs[self.batch_key].astype("string").fillna("(none)"))
+        column = adata.obs.get(self.batch_key, pd.Series()).astype("string").fillna("(none)")
+        self.batches = _as_names(column) if column.nunique() > 1 else None
         only_embedding = adata.X is None and self.layer is None
         self.cells = check_cells(adata, scale, self.layer, use_rep if only_embedding else None)
 
@@ -72,7 +71,8 @@ class Subject:
             self.points, self.corrected = self._embed()
         self.means = pd.DataFrame(self.points[self.sample]).groupby(self.codes).mean().to_numpy()
         self.depth = self.cells.n_detected[self.sample]
-        self.tags = pd.DataFrame(adata.obsm.get("protein")).fillna(0)
+        tags = adata.obsm.get("protein")
+        self.tags = pd.DataFrame(tags.toarray() if issparse(tags) else tags).fillna(0)
         self.proteins = centred_log_ratio(self.tags)[self.sample] if self.tags.size else None
         names = [*genes.symbols(self.cells.genes), *(f"{tag} protein" for tag in self.tags)]
         self.features = list(make_index_unique(pd.Index(names)))

@@ -13,6 +13,8 @@ from numpy.testing import assert_allclose
 from scipy.sparse import csr_matrix
 
 import scclust
+import scclust.results
+from book.tools import ROOT
 from scclust import cli
 from scclust.report import checks, hierarchy, layout, page, subject
 from tests.io.forms import write_10x
@@ -179,7 +181,7 @@ def test_from_two_folders_to_a_report_and_on_to_renamed_clusters(cells, tmp_path
         monkeypatch.setattr(*slow, lambda *_, **__: pytest.fail("Renaming repeated a slow step."))
     assert run("report named.h5ad --out second.html")
     html = (tmp_path / "second.html").read_text("utf-8")
-    assert html.count("<script") == 2 and "edited by the user" in html and "split it" in html
+    assert html.count("<script") == 3 and "edited by the user" in html and "split it" in html
     assert set(downloads(html)["labels.csv"]["cluster"]) == {names["0"], "'=1+1", names["2"]}
     assert all(link.startswith(("data:", "#")) for link in re.findall('(?:src|href)="(.*?)"', html))
     assert (tmp_path / "named.h5ad").read_bytes() == before
@@ -236,10 +238,10 @@ def test_our_layout_is_renewed_with_the_embedding_and_the_users_never(cells):
         build(cells)
         layouts.append(cells.obsm["X_umap"].copy())
         if len(layouts) == 2:
-            cells.obsm["X_umap"] = layouts[1] + 1
-    assert (layouts[0] != layouts[1]).any() and (layouts[2] == layouts[1] + 1).all()
+            cells.obsm["X_umap"] = -layouts[1]
+    assert (layouts[0] != layouts[1]).any() and (layouts[2] == -layouts[1]).all()
 
-    old = anndata.read_h5ad("tests/storage/release_0_2_0.h5ad")
+    old = anndata.read_h5ad(ROOT / "tests" / "storage" / "release_0_2_0.h5ad")
     old.obsm["X_umap"], old.uns["umap"] = layouts[0][:60], {"scclust": "of other points"}
     build(old)
     assert (old.obsm["X_umap"] == layouts[0][:60]).all()
@@ -272,6 +274,7 @@ def test_a_wrong_key_lists_the_columns(cells):
 def test_coarse_labels_survive_and_a_stray_label_has_no_confidence_in_a_sample(monkeypatch):
     monkeypatch.setattr(subject, "MOST_CELLS", 100)
     monkeypatch.setattr(page, "GENE_BYTES", 1)
+    monkeypatch.setattr(page, "PAGE_BYTES", 1)
     adata = scclust.toys.counts(600, 600, (1,) * 6, separation=2.5, family_size=3)
     family = adata.obs["cell_type"].cat.codes.to_numpy() // 3
     adata.obs["mine"] = np.where(np.arange(600) == 0, 1, family)
@@ -291,6 +294,35 @@ def test_the_commands_scale_and_keep_empty_reach_quality_control(cells, tmp_path
     found = anndata.read_h5ad("out.h5ad")
     assert_allclose(found.obs["total_counts"], np.ravel(cells.X.sum(axis=1)), rtol=1e-5)
     assert found.uns["quality"]["settings"]["empty_droplets"] == "keep"
+
+
+def test_proteins_are_shown_and_the_tests_use_the_same_modalities():
+    adata = typed(200, 2)
+    tags = np.random.default_rng(0).poisson(10 + 100 * np.eye(6)[np.arange(200) // 100])
+    adata.obsm["protein"] = pd.DataFrame(tags, adata.obs_names, ["CD4", "CD8", *"wxyz"])
+    scclust.tl.cluster(adata, n_clusters=2, modalities=["protein"], verbose=False)
+    stored = adata.obsm.pop("X_cluster")  # so that the report must embed the cells itself
+    report = build(adata)
+    assert_allclose(report._subject.points, stored, atol=1e-4)
+    assert "CD4 protein" in notes_of(report, "0")
+    soup = BeautifulSoup(report.html(), "html.parser")
+    assert "Proteins: CD4" in soup.select_one(f"#cluster-{adata.obs['cluster'].iloc[0]}").text
+    share = adata.uns["cluster"]["view_weights"]["protein"]
+    assert soup.select("#views tr")[1].text.split() == ["Proteins", f"{share:.0%}"]
+
+
+def test_the_manual_quotes_the_table_of_warnings():
+    table = scclust.results.table("warnings").fillna({"warnings": ""})
+    merge, split = (table["warnings"].str.contains(w) for w in ("merge", "relative|Split follows"))
+    types = split[table["is_split"]].groupby([table["dataset"], table["type"]]).any()
+    mixes, manual = table["mixes"], (ROOT / "book" / "command.md").read_text("utf-8")
+    for found, unit, flags, right in (
+        (merge[mixes], "clusters", merge, mixes),
+        (types, "types", split, table["is_split"]),
+    ):
+        false = f"{(flags & ~right).sum()} of {flags.sum()}"
+        assert f"| {found.sum()} of {len(found)} {unit} | {false} |" in manual
+    assert f"{table['dataset'].nunique()} design sets" in manual
 
 
 def test_an_embedding_alone_gets_a_report(cells):
