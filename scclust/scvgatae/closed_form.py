@@ -1,6 +1,7 @@
-"""Network enhancement as the authors' program computes it: a diffusion run to its limit.
+"""Network enhancement as scVGATAE's program computes it: a diffusion run to its limit.
 
-The paper prints one step of the diffusion, and does not say how Eq. 5's threshold is found.
+The lazy walk, the limit and the rescaling are Wang and others' (2018) standard program, as ported
+by scGAC (Cheng and Ma, 2022), which adds the second logarithm and the histogram's threshold.
 """
 
 from collections.abc import Iterator

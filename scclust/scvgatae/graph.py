@@ -55,7 +55,7 @@ def by_one_step(factor: np.ndarray, k: int, n_candidates: int, keep: float) -> D
 def by_the_limit(
     factor: np.ndarray, judged: np.ndarray, k: int, exact_cells: int = EXACT_CELLS
 ) -> Denoised:
-    """Eqs. 2–5 as the authors' program has them.
+    """Eqs. 2–5 as scVGATAE's program has them, after Wang and others (2018) and scGAC.
 
     The correlations of ``judged`` decide which pairs survive, and those of ``factor`` rank the
     survivors. Beyond ``exact_cells``, Ŝ is approximated, and t comes from some of its rows.

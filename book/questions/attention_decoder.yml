@@ -1,0 +1,41 @@
+- question: You set the scoring vector $\mathbf{a}$ to zero. What does the layer do?
+  choices:
+    - right: It takes the plain mean over neighbours.
+      why: All the scores are equal, and the softmax turns equal scores into equal weights.
+    - wrong: It returns zero, as every weight is zero.
+      why: The scores are zero, but the weights are their exponentials, scaled to add up to 1.
+    - wrong: It averages over every cell in the data set.
+      why: >-
+        The softmax runs over a cell's neighbours only, so the graph still decides who takes part.
+
+- question: >-
+    In one attention layer, a T cell gives more weight to neighbour $j$ than to neighbour $l$. A B
+    cell has both as neighbours too. Which gets more weight from it?
+  choices:
+    - right: Neighbour $j$ again.
+      why: The query adds the same number to both scores, and the later steps keep their order.
+    - wrong: Whichever is more like the B cell.
+      why: Eq. 11 never compares the two cells. It adds one number from each.
+    - wrong: Either, depending on what training has learned.
+      why: Training can change the ranking of the keys, but all queries share that one ranking.
+
+- question: An entry of $Y$ is −6. What will a very well trained decoder give for it, at best?
+  choices:
+    - right: Just above −1.
+      why: The last step is an ELU, which approaches −1 and never passes it.
+    - wrong: A value near −6.
+      why: No weights can give that, since the ELU comes after them.
+    - wrong: Exactly 0.
+      why: That is the floor of a ReLU. An ELU does give negative values.
+
+- question: Network enhancement has removed a true edge. Can the decoder's attention restore it?
+  choices:
+    - right: No, it only weights existing edges.
+      why: >-
+        Eq. 12 gives no weight to a cell outside the neighbourhood, whatever its score would be.
+    - wrong: Yes, if the two codes are close enough.
+      why: >-
+        Attention in a language model scores every pair. A graph attention layer scores only the
+        edges.
+    - wrong: Yes, once the loss has become small.
+      why: Training changes the layer's weights, and the graph stays fixed.

@@ -1,0 +1,47 @@
+- question: >-
+    A graph has three connected components. You join two of them by one very weak edge. What are its
+    Laplacian's three lowest eigenvalues?
+  choices:
+    - right: Two zeros and a small positive number.
+      why: >-
+        Two components remain, and a vector that differs only across the weak edge has little
+        roughness.
+    - wrong: Still three zeros, as the edge is so weak.
+      why: >-
+        Any positive weight joins the two components, and there is one zero for each component.
+    - wrong: Two zeros and a large positive number.
+      why: The count of components jumps, but the eigenvalues change smoothly with the weights.
+
+- question: >-
+    Two edges of a cell have equal weights in every view. One ends near the cell in the spectral
+    embedding, and one far away. Which is cut first as $\lambda$ grows?
+  choices:
+    - right: The far one.
+      why: Eq. 9 lowers each edge in proportion to its squared length in the embedding.
+    - wrong: The near one, as it is the cheaper to remove.
+      why: The cost is paid for keeping an edge, so the cheap edges are the ones that stay.
+    - wrong: Both at once, as their weights are equal.
+      why: The weights only set where they start. Their costs decide how fast they fall.
+
+- question: >-
+    One of three views gets a tenth of the weight of each other view. How much of the mean in Eq. 9
+    comes from its graph?
+  choices:
+    - right: A third.
+      why: Eq. 9 takes a plain mean, and the weights enter only through $\eta$.
+    - wrong: About a twentieth.
+      why: That would hold for the exact minimiser, but GMC drops the weights from the mean.
+    - wrong: None, as the projection removes it.
+      why: The projection acts on the mean, after the views have been combined.
+
+- question: >-
+    Two views are copies of the same noise, and a third is informative. Which gets the smallest
+    weight from Eq. 8 at first?
+  choices:
+    - right: The informative one.
+      why: >-
+        $U$ starts as the mean, which lies nearer to the two copies.
+    - wrong: The two noisy ones.
+      why: Eq. 8 measures agreement with $U$, and has no other measure of quality.
+    - wrong: None, as the weights must stay equal.
+      why: They start equal, but Eq. 8 recomputes them in the first round.

@@ -1,0 +1,43 @@
+- question: >-
+    $U$ and $A$ each have five components, and disagree about a single cell. How many components
+    does $T$ have?
+  choices:
+    - right: Four.
+      why: That cell has edges into two groups, and so joins them.
+    - wrong: Five, since both graphs have five.
+      why: That holds only if they are the same five.
+    - wrong: Six, with the disputed cell on its own.
+      why: A sum keeps every edge of both graphs, so it can only join components.
+
+- question: You multiply every weight in $T$ by 100. What happens to the clusters?
+  choices:
+    - right: Nothing.
+      why: The degrees grow by the same factor, and Eq. 14 divides it out.
+    - wrong: They merge, as the edges between them are stronger.
+      why: The edges within them are stronger too, and the normalised cut depends on the ratio.
+    - wrong: They get tighter, as the eigenvalues grow.
+      why: The plain Laplacian's eigenvalues would grow, but the normalised graph is unchanged.
+
+- question: >-
+    You skip Eq. 16, and run k-means on the eigenvectors as they are. Which cells are most at risk
+    of a wrong label?
+  choices:
+    - right: Those of low degree.
+      why: They lie near the origin, where the rays of all the clusters meet.
+    - wrong: Those of high degree.
+      why: They lie far out along their rays, well away from the other clusters.
+    - wrong: None, since rescaling rows cannot change k-means.
+      why: Each row is scaled by a different factor, which changes the distances between rows.
+
+- question: >-
+    You ask for six clusters, and the fused graph shows six clean blocks. What does that say about
+    the cells?
+  choices:
+    - right: Very little.
+      why: Both stages cut edges until six components remain, even among cells of one type.
+    - wrong: They have six types, since two stages agreed.
+      why: >-
+        The stages start from the same graphs and were given the same number, so they are not
+        independent.
+    - wrong: They have at least six types, and perhaps more.
+      why: The stages divide one type as readily as they separate two.

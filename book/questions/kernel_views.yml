@@ -1,0 +1,53 @@
+- question: >-
+    You keep $\sigma = 10$ and unscaled log values, and go from 500 genes to 20,000. What happens to
+    the Gaussian view?
+  choices:
+    - right: It approaches the identity matrix.
+      why: >-
+        Each gene adds to every squared distance, until even the nearest cells are many widths
+        apart.
+    - wrong: Its blocks get clearer, as there is more information.
+      why: >-
+        The distances may hold more information, but the kernel turns all of them into almost zero.
+    - wrong: All its entries approach 1.
+      why: That happens when the width is far larger than the distances. Here it is far smaller.
+
+- question: >-
+    With cells of unit length, you raise $\sigma$ from 10 to 100. What happens to the neighbours in
+    the standardised Gaussian view?
+  choices:
+    - right: They hardly change.
+      why: >-
+        At both widths the view is the linear one, shrunk and shifted, and standardising undoes
+        that.
+    - wrong: They become random, as all entries are nearly 1.
+      why: >-
+        The differences between entries are tiny, but they keep their pattern, and standardising
+        enlarges them.
+    - wrong: Each cell gets ten times as many.
+      why: >-
+        The number of neighbours is a separate setting. The width only changes the similarities.
+
+- question: >-
+    The three views give a cell the same 15 neighbours. How much more should you trust them than if
+    you had seen one view?
+  choices:
+    - right: Hardly more.
+      why: >-
+        All three are computed from the same inner products, so they repeat one another's errors.
+    - wrong: Much more, since three kernels agree.
+      why: Agreement is strong evidence only between measurements whose errors are independent.
+    - wrong: Less, since good views should disagree.
+      why: >-
+        The neighbours are as reliable as before. The extra views have only failed to add anything.
+
+- question: >-
+    You double the number of cells from 500 to 1,000, with the same genes. How many features
+    describe a cell in one view?
+  choices:
+    - right: Twice as many.
+      why: A cell's features are its row of the view, with one similarity for each cell.
+    - wrong: As many as before, one for each gene.
+      why: The genes are summed over inside the kernel, and do not appear in the view.
+    - wrong: Four times as many.
+      why: The whole view has four times as many entries, but a cell has only one row of it.

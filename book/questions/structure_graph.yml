@@ -1,0 +1,44 @@
+- question: >-
+    An edge has a weight of 0.5 in two of the symmetric graphs, and is absent from the third. What
+    is its entry in $H$?
+  choices:
+    - right: >-
+        0
+      why: Eq. 10 multiplies the three entries, so one zero is enough.
+    - wrong: >-
+        0.25
+      why: That leaves out the third view. An absent edge is a factor of zero.
+    - wrong: >-
+        0.33
+      why: That is the mean, from which the attribute stage starts.
+
+- question: You add a fourth view to the product. What can happen to the number of edges in $H$?
+  choices:
+    - right: It can only fall or stay the same.
+      why: An edge must now be in four graphs, which include the first three.
+    - wrong: It rises, as the new view brings its own edges.
+      why: New edges enter a sum of graphs. In a product, the other views' zeros remove them.
+    - wrong: It rises if the view is good, and falls if not.
+      why: Even a perfect view cannot restore an edge that another view lacks.
+
+- question: The graph $A$ has too few components. Which change to $\gamma_2$ gives it more?
+  choices:
+    - right: Lowering it.
+      why: A weaker penalty on squared weights lets each row gather on its cheapest edges.
+    - wrong: Raising it, as we raised $\lambda$.
+      why: >-
+        $\lambda$ multiplies the edge costs, whereas $\gamma_2$ divides them.
+    - wrong: Neither, since only $\gamma_1$ can cut edges.
+      why: >-
+        $\gamma_2$ scales the whole vector that is projected, and so decides how many entries stay
+        positive.
+
+- question: Two cells have no edge in $H$. Can they have one in $A$?
+  choices:
+    - right: Yes, if they are near in the embedding of $H$.
+      why: >-
+        The candidates are each cell's nearest in that embedding, whether or not $H$ joins them.
+    - wrong: No, since one of the views has ruled that edge out.
+      why: That holds for $H$. In Eq. 11 such an edge earns no reward, but may still get weight.
+    - wrong: Yes, but only if the attribute graph has that edge.
+      why: The structure stage takes nothing from the attribute stage.

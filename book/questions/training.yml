@@ -1,0 +1,49 @@
+- question: >-
+    The KL term has a weight of only $1/n$. With 1,000 cells and a random start, how large a part of
+    the first loss can it be?
+  choices:
+    - right: Nearly all of it.
+      why: It contains $\sigma^2$, which can start in the hundreds of millions.
+    - wrong: About a thousandth.
+      why: That is its weight. Its part of the loss depends on its size too.
+    - wrong: None, since the clamp removes it.
+      why: The clamp holds $\log \sigma$ at 10, which still leaves $\sigma$ near 22,000.
+
+- question: >-
+    A run keeps epoch 0. You replace the decoder, leave the encoder's starting weights alone, and
+    the new run keeps epoch 0 too. How do the labels compare?
+  choices:
+    - right: They are the same.
+      why: Epoch 0 comes before the first update, so neither decoder has affected the codes.
+    - wrong: The better decoder gives the better labels.
+      why: >-
+        A decoder affects the codes only through updates, and the codes that are kept had none.
+    - wrong: They differ, because the noise in $Z$ differs.
+      why: The labels come from $\mu$, which has no noise.
+
+- question: >-
+    The silhouette over the first five epochs would be 0.50, 0.51, 0.48, 0.55 and 0.60. Which value
+    belongs to the epoch that is kept?
+  choices:
+    - right: >-
+        0.51
+      why: >-
+        The third value is more than 0.02 below the best so far, so the run ends there, and keeps
+        that best.
+    - wrong: >-
+        0.60
+      why: That epoch is never reached, because the rule has already ended the run.
+    - wrong: >-
+        0.48
+      why: The run ends at this epoch, but keeps the best one before it.
+
+- question: >-
+    You fix the seed, train for 180 epochs, and report the epoch with the highest ARI. What is wrong
+    with that score?
+  choices:
+    - right: It overstates what unlabelled cells would get.
+      why: The labels chose the epoch, and a user with new cells has no labels to choose with.
+    - wrong: Nothing, since the labels never entered the loss.
+      why: Choosing among epochs is part of the method too.
+    - wrong: Nothing, since the fixed seed makes it reproducible.
+      why: It can be reproduced, but only by someone who already knows the answer.
