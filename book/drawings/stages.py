@@ -16,11 +16,13 @@ def stages(links, routes, colour):
 
     The panels are numbered 0 to 8, row by row, and arrows join the digits of each route.
     """
-    fig = figure(figsize=(6, 5), layout="none")
+    fig = figure(figsize=(6, 5))
+    fig.set_layout_engine("none")  # as a keyword of figure, this would be forgotten on saving
     grid = {"wspace": 0.22, "hspace": 0.5, "left": 0, "right": 1, "bottom": 0, "top": 0.94}
     axes = fig.subplots(3, 3, gridspec_kw=grid).ravel()
     for ax, (title, url) in zip(axes, links.items(), strict=True):
         ax.set(title=title, url=url, xticks=[], yticks=[], facecolor="0.96")
+        ax.set_label(title.replace("$", ""))  # the link's name
         ax.spines[:].set_visible(False)
     arrow = {"arrowstyle": "-|>", "color": colour, "lw": 2, "shrinkA": 0, "shrinkB": 0}
     for route in routes:

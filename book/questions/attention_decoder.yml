@@ -6,7 +6,7 @@
       why: The scores are zero, but the weights are their exponentials, scaled to add up to 1.
     - wrong: It averages over every cell in the data set.
       why: >-
-        The softmax runs over a cell's neighbours only, so the graph still decides who takes part.
+        The softmax runs over a cell's neighbours only, so the graph still decides which take part.
 
 - question: >-
     In one attention layer, a T cell gives more weight to neighbour $j$ than to neighbour $l$. A B

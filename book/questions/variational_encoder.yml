@@ -1,5 +1,5 @@
 - question: >-
-    You give the encoder 50 graph convolutions in place of two, on a connected graph. What do you
+    You give the encoder 500 graph convolutions in place of two, on a connected graph. What do you
     expect of the codes?
   choices:
     - right: Different types get similar codes.
