@@ -1,7 +1,7 @@
 """The tests of each cluster."""
 
-import hashlib
 import json
+from hashlib import sha256
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from . import hierarchy
 from .comparing import FEWEST, Side, against_the_rest, compare
 from .subject import Subject
 
+CACHE = "scclust_tests"
 FLAGS = ["empty", "damaged", "doublet"]
 RESAMPLES, KEPT, RESAMPLED_CELLS = 5, 0.8, 6000
 
@@ -22,7 +23,8 @@ def summarise(subject: Subject) -> pd.DataFrame:
     table = pd.DataFrame(slow_tests(subject), subject.names).rename_axis("cluster")
     table.insert(0, "cells", subject.labels.value_counts().to_numpy())
     if len(table) > 1:
-        far, groups = cdist(subject.means, subject.means), subject.clusters
+        groups = subject.clusters
+        far = cdist(subject.means, subject.means)
         far += far.max() * (table["cells"] < FEWEST).to_numpy()  # too few to compare with
         nearest = (far + np.diag([np.inf] * len(table))).argmin(axis=1)
         table["relative"] = table.index[nearest]
@@ -37,20 +39,31 @@ def summarise(subject: Subject) -> pd.DataFrame:
     return table
 
 
-def slow_tests(subject: Subject) -> dict[str, list]:
-    """They are kept in ``uns`` under a fingerprint of a cluster's cells, whatever it is called."""
+def slow_tests(subject: Subject) -> list[dict]:
+    """Those of the latest report are kept in ``uns``, so that renaming does not repeat them."""
+    keys = fingerprints(subject)
+    known = dict(subject.adata.uns.get(CACHE, {}))
+    if missing := [code for code, key in enumerate(keys) if key not in known]:
+        overlap = stability(subject)
+        for code in missing:
+            known[keys[code]] = json.dumps([overlap[code], *look_inside(subject, code)])
+    subject.adata.uns[CACHE] = {key: known[key] for key in keys}
+    return [
+        {"stability": mean, "subclusters": _as_sides(groups), "samples": _as_sides(samples)}
+        for mean, groups, samples in (json.loads(known[key]) for key in keys)
+    ]
+
+
+def _as_sides(stored: list | None) -> list[Side] | None:
+    return None if stored is None else [Side(*fields) for fields in stored]
+
+
+def fingerprints(subject: Subject) -> list[str]:
+    """For each cluster, a hash of its cells and of all else that its tests depend on."""
     batches = [] if subject.batches is None else list(subject.batches)
     setting = repr((__version__, subject.seed, subject.cells.scale, subject.features, batches))
-    data = hashlib.sha256(setting.encode() + subject.points.tobytes() + subject.depth.tobytes())
-    keys = [hashlib.sha256(data.digest() + cells.tobytes()) for cells, _ in subject.clusters]
-    known, found, overlap = subject.adata.uns.setdefault("scclust_tests", {}), [], None
-    for code, key in enumerate(key.hexdigest()[:16] for key in keys):
-        if key not in known:
-            overlap = stability(subject) if overlap is None else overlap
-            known[key] = json.dumps([overlap[code], *look_inside(subject, code)])
-        mean, *lists = json.loads(known[key])
-        found.append([mean, *(sides and [Side(*side) for side in sides] for sides in lists)])
-    return pd.DataFrame(found, columns=["stability", "subclusters", "samples"]).to_dict("list")
+    data = sha256(setting.encode() + subject.points.tobytes() + subject.depth.tobytes()).digest()
+    return [sha256(data + group.cells.tobytes()).hexdigest()[:16] for group in subject.clusters]
 
 
 def recluster(points: np.ndarray, seed: int) -> AnnData:
@@ -62,16 +75,19 @@ def recluster(points: np.ndarray, seed: int) -> AnnData:
 
 def stability(subject: Subject) -> np.ndarray:
     """Each cluster's mean overlap with its best match in trees of resampled cells."""
-    n, rng, best = len(subject.names), np.random.default_rng(subject.seed), []
+    n = len(subject.names)
     testable = (subject.labels.value_counts().to_numpy() >= FEWEST) & (n > 1)
     index = subject.draw(RESAMPLED_CELLS, 100, subject.sample)
-    for turn in range(RESAMPLES * testable.any()):
+    if not testable.any():
+        return np.full(n, np.nan)
+    rng, best = np.random.default_rng(subject.seed), []
+    for turn in range(RESAMPLES):
         chosen = np.sort(rng.choice(index, round(KEPT * len(index)), replace=False))
         part = recluster(subject.points[chosen], turn)
         pairs = part.uns["cluster"]["tree"][["left", "right"]].to_numpy()
         leaf, codes = part.obsm["cluster_fragments"][:, 0], subject.labels.codes[chosen]
         best.append(hierarchy.overlaps(pairs, leaf, codes, n)[:-1].max(axis=0, initial=0))
-    return np.where(testable, np.mean(best or [0], axis=0), np.nan)
+    return np.where(testable, np.mean(best, axis=0), np.nan)
 
 
 def look_inside(subject: Subject, code: int) -> tuple[list[Side] | None, list[Side]]:

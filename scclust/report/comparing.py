@@ -31,14 +31,16 @@ def side(subject: Subject, own: Group, other: Group) -> Side:
     """One side of a comparison."""
     with np.errstate(invalid="ignore", divide="ignore"):  # a group may lack the proteins
         table = contrast(own.sums, other.sums, None)
-    n, m, batch = int(own.cells.sum()), int(other.cells.sum()), None
-    effect, is_gene = table["cohens_d"].to_numpy(), table.index < len(subject.cells.genes)
+    n, m = int(own.cells.sum()), int(other.cells.sum())
+    effect = table["cohens_d"].to_numpy()
+    is_gene = table.index < len(subject.cells.genes)
     real = (effect >= LEAST_Z * np.sqrt(1 / n + 1 / m)) & ~(table["log2_fold_change"] < LEAST_LOG2)
     clear = real & (effect >= LEAST_D)
     differs, enough = (bool(of.sum() >= LEAST_GENES or of[~is_gene].any()) for of in (real, clear))
     columns = (*table.index[is_gene][:5], *table.index[clear & ~is_gene][:3])
     here, there = (np.percentile(subject.depth[cells], [25, 50, 75]) for cells, _ in (own, other))
     shallow = bool(here[2] < there[0] and 1.5 * here[1] < there[1])  # the middle halves lie apart
+    batch = None
     if subject.batches is not None and n >= FEWEST:
         codes = subject.batches.codes[subject.sample]
         largest = np.bincount(codes[own.cells]).argmax()

@@ -26,7 +26,8 @@ def measures(subject: Subject, cells: pd.DataFrame) -> pd.DataFrame:
 
 def dots(subject: Subject, markers: pd.DataFrame) -> tuple[list[str], np.ndarray, np.ndarray]:
     """The best markers; and (clusters, markers), their shares of cells and their relative means."""
-    rank, is_gene = markers.groupby(["cluster", "modality"]).cumcount(), markers.modality == "rna"
+    rank = markers.groupby(["cluster", "modality"]).cumcount()
+    is_gene = markers["modality"] == "rna"
     best = markers["gene"].where(is_gene, markers["gene"] + " protein")
     best = best[rank < np.where(is_gene, np.clip(40 // len(subject.names), 1, 5), 1)].unique()
     rows = [*subject.cells.genes.index, *subject.features[len(subject.cells.genes) :]]
@@ -40,7 +41,9 @@ def dots(subject: Subject, markers: pd.DataFrame) -> tuple[list[str], np.ndarray
 def draw(subject: Subject, cells: pd.DataFrame, markers: pd.DataFrame) -> dict[str, Figure]:
     """Every figure that these data allow."""
     x, y = cells[["UMAP_1", "UMAP_2"]].to_numpy()[subject.sample].T
-    area, names, figures = np.clip(12e3 / len(x), 1.5, 40), [fill(n, 30) for n in subject.names], {}
+    area = np.clip(12e3 / len(x), 1.5, 40)
+    names = [fill(name, 30) for name in subject.names]
+    figures = {}
 
     def axes(name: str, width: float, height: float, *grid: int) -> Any:
         figures[name] = Figure((width, height), layout="constrained")
@@ -55,7 +58,8 @@ def draw(subject: Subject, cells: pd.DataFrame, markers: pd.DataFrame) -> dict[s
             ax.legend(keys, words, loc=(1.02, 0), frameon=False, ncols=len(keys) // 22 + 1)
             ax.set(xticks=[], yticks=[], xlabel="UMAP 1", ylabel="UMAP 2")
     table = measures(subject, cells)
-    for number, ax in enumerate(np.ravel(axes("quality", 7, 4.5, *(2, 3) * (table.shape[1] > 1)))):
+    grid = (2, 3) if table.shape[1] > 1 else (1, 1)
+    for number, ax in enumerate(np.ravel(axes("quality", 7, 4.5, *grid))):
         ax.set_axis_off()
         for name, values in table.iloc[:, number : number + 1].items():
             drawn = ax.scatter(x, y, area / 2, values, lw=0, clim=[*values.quantile([0.01, 0.99])])

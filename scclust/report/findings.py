@@ -52,7 +52,8 @@ def _on_relative(name: str, own: Side, other: Side) -> Finding:
 
 def _on_stability(row: pd.Series) -> Finding:
     # A resample can leave so few cells of a real type that no method would find them.
-    if not (overlap := round(row["stability"], 2)) >= SURVIVES and row["cells"] < 2 * FEWEST:
+    overlap = round(row["stability"], 2)
+    if pd.isna(overlap) or (overlap < SURVIVES and row["cells"] < 2 * FEWEST):
         return True, "Too few cells: it cannot be tested by resampling."
     if overlap >= SURVIVES:
         return False, f"Survives resampling of the cells (overlap {overlap:.2f})."

@@ -22,16 +22,21 @@ class Tree(NamedTuple):
     def outline(self, **options: object) -> dict:
         """scipy's dendrogram of the part above the clusters."""
         pairs = prune(self.pairs, ancestry(self.pairs)[self.clusters].argmax(axis=1))
-        return dendrogram(np.hstack([pairs, np.indices(pairs.shape)[0] + 1.0]), **options)
+        heights = np.arange(len(pairs)) + 1.0  # they also fill the column of sizes, which is unused
+        return dendrogram(np.column_stack([pairs, heights, heights]), **options)
 
 
 def prune(pairs: np.ndarray, kept: np.ndarray) -> np.ndarray:
     """The merges among the leaves ``kept``, which are numbered anew in that order."""
-    node, found = {leaf: number for number, leaf in enumerate(kept)}, []
+    node = {leaf: number for number, leaf in enumerate(kept)}
+    found: list[list[int]] = []
     for parent, pair in enumerate(pairs, start=len(pairs) + 1):
-        if sides := [node[side] for side in pair if side in node]:
-            found += [sides] * (len(sides) == 2)
-            node[parent] = len(kept) + len(found) - 1 if len(sides) == 2 else sides[0]
+        sides = [node[side] for side in pair if side in node]
+        if len(sides) == 2:
+            node[parent] = len(kept) + len(found)
+            found.append(sides)
+        elif sides:
+            node[parent] = sides[0]
     return np.array(found, int).reshape(-1, 2)
 
 
@@ -53,11 +58,12 @@ def overlaps(pairs: np.ndarray, leaf: np.ndarray, codes: np.ndarray, n: int) -> 
 
 def find_tree(subject: Subject) -> Tree:
     """The stored tree serves if each cluster is one of its branches, under whatever name."""
-    n, rows, leaf = len(subject.names), subject.labelled, np.full(subject.adata.n_obs, -1)
-    if (subject.fragment[rows] >= 0).all():
+    n, rows = len(subject.names), subject.labelled
+    if subject.has_tree:
         merges = subject.record["tree"]
         coarse = level(merges, min(max(MOST_LEAVES, 2 * n), len(merges) + 1))
-        stand_in = np.unique(coarse, return_index=True)[1][coarse]
+        stand_in = np.unique(coarse, return_index=True)[1][coarse]  # one fragment for each leaf
+        leaf = np.full(subject.adata.n_obs, -1)
         kept, leaf[rows] = np.unique(stand_in[subject.fragment[rows]], return_inverse=True)
         pairs = prune(merges[["left", "right"]].to_numpy(), kept)
         match = overlaps(pairs, leaf[rows], subject.labels.codes[rows], n)

@@ -21,29 +21,51 @@ PAGE_BYTES, GENE_BYTES = 5_700_000, 1_000_000  # genes fill the page, and get at
 
 
 def render(report: Any, subject: Subject, own_umap: bool) -> str:
-    """The whole page. The template sees every name of this function."""
-    tree, record = hierarchy.find_tree(subject), subject.adata.uns.get(reading.RECORD, {})
-    places = report.cells[["UMAP_1", "UMAP_2"]].to_numpy()[subject.sample] * [1, -1]
-    # In random order, so that no sample hides another and any first few are a fair share.
-    drawn = np.random.default_rng(0).permutation(np.flatnonzero(np.isfinite(places).all(axis=1)))
-    places, rows = places[drawn] - places[drawn].min(axis=0), subject.sample[drawn]
-    places = np.rint(places * 940 / max(places.max(), 1e-9)).astype(int) + 30
-    layers = figures.measures(subject, report.cells).iloc[drawn].apply(shades).to_dict()
+    """The whole page."""
+    tree = hierarchy.find_tree(subject)
     nodes = describe_nodes(subject, tree)
-    dots = figures.dots(subject, report.markers) if len(report.markers) else None
-    unnamed = [] if subject.batch_key else unnamed_batches(subject.adata.obs, subject.labels)
-    files = (Path(__file__).with_name(name) for name in ("page.html", "map.js", "page.css"))
-    template, script, style = (file.read_text("utf-8") for file in files)
-    digest = b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    drawn, places = place_dots(report.cells[["UMAP_1", "UMAP_2"]].to_numpy()[subject.sample])
+    script = _read("map.js")
+    page = _template().render(
+        report=report,
+        subject=subject,
+        own_umap=own_umap,
+        record=subject.adata.uns.get(reading.RECORD, {}),
+        unnamed=[] if subject.batch_key else unnamed_batches(subject.adata.obs, subject.labels),
+        tree=tree,
+        nodes=nodes,
+        rows=subject.sample[drawn],
+        places=places,
+        layers=figures.measures(subject, report.cells).iloc[drawn].apply(shades).to_dict(),
+        dots=figures.dots(subject, report.markers) if len(report.markers) else None,
+        style=_read("page.css"),
+        script=script,
+        digest=b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+    by_priority = [nodes[node] for node in tree.clusters] + nodes[::-1]  # then from the root down
+    genes = pack_genes(subject, by_priority, drawn, max(PAGE_BYTES - len(page), GENE_BYTES))
+    return page.replace("<!-- genes -->", jinja2.utils.htmlsafe_json_dumps(genes))
+
+
+def _template() -> jinja2.Template:
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    environment.globals |= {"np": np, "pd": pd, "version": __version__, "palette": PALETTE}
-    environment.globals |= {"checks": checks, "comparing": comparing, "findings": findings}
+    environment.globals.update(np=np, pd=pd, version=__version__, palette=PALETTE)
+    environment.globals.update(checks=checks, comparing=comparing, findings=findings)
     environment.filters["as_address"] = _as_address
-    page = environment.from_string(template).render(locals())
-    first, room = [nodes[node] for node in tree.clusters], max(PAGE_BYTES - len(page), GENE_BYTES)
-    genes = pack_genes(subject, first + nodes[::-1], drawn, room)
-    return page.replace("<!-- genes -->", jinja2.utils.htmlsafe_json_dumps(genes))
+    return environment.from_string(_read("page.html"))
+
+
+def _read(name: str) -> str:
+    return Path(__file__).with_name(name).read_text("utf-8")
+
+
+def place_dots(umap: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The cells that have a place, shuffled so that no sample hides another, and their pixels."""
+    drawn = np.random.default_rng(0).permutation(np.flatnonzero(np.isfinite(umap).all(axis=1)))
+    places = umap[drawn] * [1, -1]  # on a screen, y points down
+    places -= places.min(axis=0)
+    return drawn, np.rint(places * 940 / max(places.max(), 1e-9)).astype(int) + 30
 
 
 def describe_nodes(subject: Subject, tree: hierarchy.Tree) -> list[dict]:
@@ -63,13 +85,15 @@ def describe_nodes(subject: Subject, tree: hierarchy.Tree) -> list[dict]:
 def pack_genes(subject: Subject, nodes: list[dict], drawn: np.ndarray, room: int) -> dict:
     """The shades of the nodes' genes in the cells that are drawn, for as long as there is room."""
     names = list(dict.fromkeys(name for node in nodes for name in node["all"] + node["markers"]))
-    values, genes = subject.expression(names)[drawn], {}
+    values = subject.expression(names)[drawn]
+    genes = {}
     for column, name in enumerate(names):
         if room <= 0:
             break
         layer = shades(values[:, [column]].toarray().ravel())
         packed = b64encode(zlib.compress(bytes(layer.pop("of")), 4)).decode()
-        genes[name], room = layer | {"packed": packed}, room - len(packed)
+        genes[name] = layer | {"packed": packed}
+        room -= len(packed)
     return genes
 
 

@@ -8,7 +8,6 @@ import pandas as pd
 from anndata import AnnData
 from anndata.utils import make_index_unique
 from scipy.sparse import csr_matrix, hstack, issparse
-from sklearn.utils import _safe_indexing
 
 from .. import ownership, storage, tl
 from ..cells import check_cells, genes
@@ -38,45 +37,72 @@ class Subject:
     def __init__(
         self, adata: AnnData, key: str, batch: str | None, layer: str | None, scale: str, seed: int
     ):
-        if key not in adata.obs:
-            columns = listed(adata.obs, 20) or "none"
-            raise ValueError(f"There is no column {key!r} of labels. The columns are: {columns}.")
-        self.adata, self.key, self.seed, self.labels = adata, key, seed, _as_names(adata.obs[key])
-        self.names, self.labelled = [*self.labels.categories], np.flatnonzero(self.labels.notna())
-        if not 1 <= (n := len(self.names)) <= MOST_CLUSTERS:
-            raise ValueError(f"A report takes 1 to {MOST_CLUSTERS} labels, but {key!r} has {n:,}.")
-        runs = ((name, ownership.earlier_run(adata, name)) for name in (key, "cluster", *adata.uns))
-        run, self.record = next((run for run in runs if "n_clusters" in run[1]), ("", {}))
+        self.adata, self.key, self.seed = adata, key, seed
+        self._check_labels()
+        self._find_result()
+        self._check_values(batch, layer, scale)
+        self._read_sample()
+        self._find_embedding(batch)
+
+    def _check_labels(self) -> None:
+        if self.key not in self.adata.obs:
+            columns = listed(self.adata.obs, 20) or "none"
+            raise ValueError(f"There is no column {self.key!r} of labels, only: {columns}.")
+        self.labels = _as_names(self.adata.obs[self.key])
+        self.names = list(self.labels.categories)
+        self.labelled = np.flatnonzero(self.labels.notna())
+        if not 1 <= len(self.names) <= MOST_CLUSTERS:
+            raise ValueError(
+                f"The column {self.key!r} has {len(self.names):,} different labels; a report "
+                f"describes from 1 to {MOST_CLUSTERS}."
+            )
+
+    def _find_result(self) -> None:
+        """The result that the labels are, or were probably edited from."""
+        adata, key = self.adata, self.key
+        runs = {name: ownership.earlier_run(adata, name) for name in (key, "cluster", *adata.uns)}
+        self.run = next((name for name in runs if "n_clusters" in runs[name]), "")
+        self.record = runs.get(self.run, {})
         self.settings = self.record.get("settings", {})
-        self.is_result = run == key and not ownership.was_edited(adata, key, ("obs", key))
-        self.layer, use_rep = layer or self.settings.get("layer"), self.settings.get("use_rep")
+        self.is_result = self.run == key and not ownership.was_edited(adata, key, ("obs", key))
+        self.fragment = np.full(adata.n_obs, -1)  # each cell's leaf in the stored tree
+        with suppress(ValueError):
+            self.fragment = storage.stored_tree(adata, self.run)[1]
+        self.has_tree = (self.fragment[self.labelled] >= 0).all()
+
+    def _check_values(self, batch: str | None, layer: str | None, scale: str) -> None:
+        adata, use_rep = self.adata, self.settings.get("use_rep")
+        self.layer = layer or self.settings.get("layer")
         if layer is None and scale == "auto":
             scale = self.settings.get("scale", scale)
-        stored_batch = self.settings.get("batch_key")
-        self.batch_key = batch_column(adata, batch or stored_batch, self.layer or use_rep, scale)
+        batch = batch or self.settings.get("batch_key")
+        self.batch_key = batch_column(adata, batch, self.layer or use_rep, scale)
         column = adata.obs.get(self.batch_key, pd.Series()).astype("string").fillna("(none)")
         self.batches = _as_names(column) if column.nunique() > 1 else None
         only_embedding = adata.X is None and self.layer is None
         self.cells = check_cells(adata, scale, self.layer, use_rep if only_embedding else None)
 
-        self.fragment = np.full(adata.n_obs, -1)  # each cell's leaf in the stored tree
-        with suppress(ValueError):
-            self.fragment = storage.stored_tree(adata, run)[1]
+    def _read_sample(self) -> None:
+        """``codes``, ``values``, ``depth`` and ``proteins`` have a row for each sampled cell."""
         self.sample = self.draw(MOST_CELLS, LEAST_CELLS, self.labelled)
-        self.codes, self.values = self.labels.codes[self.sample], self.cells.rows(self.sample)
-        covered = (self.fragment[self.labelled] >= 0).all() and f"X_{run}" in adata.obsm
-        if covered and (self.is_result or batch in (None, stored_batch)):
-            self.points, self.corrected = adata.obsm[f"X_{run}"], self.record.get("corrected")
-        else:  # also for the papers' methods, in whose own embeddings any cluster would look real
-            self.points, self.corrected = self._embed()
-        self.means = pd.DataFrame(self.points[self.sample]).groupby(self.codes).mean().to_numpy()
+        self.codes = self.labels.codes[self.sample]
+        self.values = self.cells.rows(self.sample)
         self.depth = self.cells.n_detected[self.sample]
-        tags = adata.obsm.get("protein")
+        tags = self.adata.obsm.get("protein")
         self.tags = pd.DataFrame(tags.toarray() if issparse(tags) else tags).fillna(0)
         self.proteins = centred_log_ratio(self.tags)[self.sample] if self.tags.size else None
         names = [*genes.symbols(self.cells.genes), *(f"{tag} protein" for tag in self.tags)]
         self.features = list(make_index_unique(pd.Index(names)))
         self.clusters = self.groups(self.codes)
+
+    def _find_embedding(self, batch: str | None) -> None:
+        stored = self.adata.obsm.get(f"X_{self.run}")
+        same_batches = self.is_result or batch in (None, self.settings.get("batch_key"))
+        if self.has_tree and stored is not None and same_batches:
+            self.points, self.corrected = stored, self.record.get("corrected")
+        else:  # also for the papers' methods, in whose own embeddings any cluster would look real
+            self.points, self.corrected = self._embed()
+        self.means = pd.DataFrame(self.points[self.sample]).groupby(self.codes).mean().to_numpy()
 
     def draw(self, most: int, least: int, among: np.ndarray) -> np.ndarray:
         """About ``most`` cells at random: up to ``least`` of each cluster, and one of each leaf."""
@@ -87,12 +113,17 @@ class Subject:
 
     def _embed(self) -> tuple[np.ndarray, bool]:
         """Every cell in the views of ``tl.cluster``, and whether it corrected the batches."""
-        rows, taken = self.labelled, ("use_rep", "modalities", *["correct"] * self.is_result)
-        stored = {name: self.settings[name] for name in taken if name in self.settings}
-        options = {name: np.asarray(value).tolist() for name, value in stored.items()}
+        rows = self.labelled
+        taken = ["use_rep", "modalities"] + ["correct"] * self.is_result
+        options = {  # as plain values, since a file gives back arrays
+            name: np.asarray(self.settings[name]).tolist()
+            for name in taken
+            if name in self.settings
+        }
         part = AnnData(self.cells.rows(rows), var=self.cells.genes.copy())
         for name in filter(None, [options.get("use_rep"), *options.get("modalities", [])]):
-            part.obsm[name] = _safe_indexing(self.adata.obsm[name], rows)
+            stored = self.adata.obsm[name]
+            part.obsm[name] = (stored.tocsr() if issparse(stored) else np.asarray(stored))[rows]
         if self.batches is not None and (not self.is_result or "batch_key" in self.settings):
             part.obs["batch"], options["batch_key"] = self.batches[rows], "batch"
         options["scale"] = "auto" if "use_rep" in options else self.cells.scale
@@ -102,7 +133,8 @@ class Subject:
 
     def groups(self, codes: np.ndarray) -> list[Group]:
         """One for each code from 0, with the sums of its genes and then of its proteins."""
-        scale, n = "scaled" if self.cells.is_dense else self.cells.scale, int(codes.max()) + 1
+        scale = "scaled" if self.cells.is_dense else self.cells.scale
+        n = int(codes.max()) + 1
         sums = group_sums(lambda rows: self.values[rows], codes, scale, n)
         if self.proteins is not None:
             stained = np.where(self.tags.to_numpy()[self.sample].any(axis=1), codes, -1)

@@ -191,6 +191,7 @@ def test_a_merged_cluster_is_tested_afresh():
     adata = typed(120, 3)
     assert "merge" not in warnings_of(build(adata, "kind"), "A")
     assert "merge" in warnings_of(build(adata := _with(adata, B="A"), "kind"), "A")
+    assert len(adata.uns["scclust_tests"]) == 2  # those of the old clusters are gone
 
 
 def _with(adata, **names):
