@@ -280,7 +280,7 @@ function save() {
   const cluster = clusterOfLeaf();
   const labels = new Map(cut.map((node) => [node, [idOf(node), nameOf(node)]]));
   const lines = data.leaf.map((leaf, row) => {
-    const source = data.joined ? [data.joined.cell[row], data.joined.file[row]] : [];
+    const source = data.joined ? [data.joined.cell[row], data.joined.files[data.joined.file[row]]] : [];
     return [data.ids[row], ...source, ...(labels.get(cluster[leaf]) ?? ["", ""])].map(csvField).join(",");
   });
   const header = data.joined ? "id,cell,file,cluster,name" : "id,cluster,name";

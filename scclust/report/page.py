@@ -17,7 +17,7 @@ from ..quality.batch_columns import unnamed_batches
 from . import checks, comparing, figures, findings, hierarchy
 from .subject import Group, Subject
 
-PAGE_BYTES, GENE_BYTES = 5_700_000, 1_000_000  # genes fill the page, and get at least this much
+PAGE_BYTES, GENE_BYTES = 5_700_000, 500_000  # genes fill the page, and get at least this much
 
 
 def render(report: Any, subject: Subject, own_umap: bool) -> str:
