@@ -1,0 +1,59 @@
+- question: >-
+    You cut one round cloud of cells in half, and then repeat this with ten times as many cells from
+    the same cloud. What happens to the normalised cut between the halves?
+  choices:
+    - right: It falls, although there is still no real border.
+      why: >-
+        Neighbourhoods shrink, so a thinner layer of cells reaches across the cut. That is why the
+        threshold must fall with the number of cells too.
+    - wrong: It stays the same, because it is normalised by the volumes.
+      why: >-
+        The volumes grow tenfold, but the weight across the cut grows more slowly, like a surface.
+    - wrong: It rises, because many more edges now cross the cut.
+      why: >-
+        More edges do cross, but they are a smaller share of each half's edges, and the share is what
+        is measured.
+
+- question: >-
+    You raise the resolution with `tl.cut`. Two cells were in different clusters before. Can they
+    now be in the same one?
+  choices:
+    - right: No, since a finer level only splits clusters.
+      why: >-
+        Both levels come from one stored tree, so every new cluster lies whole inside an old one.
+    - wrong: Yes, if both lie on the border between their clusters.
+      why: >-
+        That can happen when Leiden is run again at another resolution. `tl.cut` runs nothing again,
+        and moves no cell between branches.
+    - wrong: Yes, if you pass another seed for the new level.
+      why: >-
+        A cut involves no chance. The seed was used once, for the fragments.
+
+- question: >-
+    Nearly every cell of a cluster has a confidence close to 1. What does that show?
+  choices:
+    - right: Few edges lead from the cluster to other clusters.
+      why: >-
+        Confidence is the share of a cell's edge weight that stays in its cluster, and nothing more.
+    - wrong: The cluster very probably holds a single cell type.
+      why: >-
+        Merging two types into one cluster raises the confidence, because the edges between them
+        then stay inside.
+    - wrong: The cluster is not the result of a batch effect.
+      why: >-
+        A batch that stands apart has few edges to anything else, and so a very high confidence.
+
+- question: >-
+    A method's constants were chosen by its scores on some data sets. To estimate its score on new
+    data, you leave out each of those sets in turn and average. What do you expect of the estimate?
+  choices:
+    - right: It is still too high, as every set shaped the design.
+      why: >-
+        Leaving a set out of the average does not undo its part in the choice of views, rules and
+        constants. Only sets that played no part can correct for that.
+    - wrong: It is unbiased, as each set is left out once.
+      why: >-
+        That would be true only if the whole design were repeated without the set each time.
+    - wrong: It is too low, as each average uses fewer data sets.
+      why: >-
+        Fewer sets make a mean less precise, but do not push it in either direction.
