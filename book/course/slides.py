@@ -53,10 +53,8 @@ def lectures(root: Path) -> list[tuple[str, list[str]]]:
 
 
 def layout_for(png: str) -> str:
-    """A wide figure goes below the words, and a tall one beside them. A very tall one scrolls."""
+    """A wide figure goes below the words, and a tall one beside them."""
     width, height = Image.open(io.BytesIO(base64.b64decode(png))).size
-    if height > 1030:  # pixels: shrunk to a slide, its labels could not be read
-        return "beside scrolling"
     return "beside" if height > 0.62 * width else "below"
 
 
@@ -89,6 +87,8 @@ def section(slide: str, shown: Mapping[str, Exhibit]) -> str:
             exhibit = shown[name[1]]
         if kind == "notes":
             notes += f"<p>{html.escape(text)}</p>"
+        elif exhibit.layout and figure:
+            raise BookError(f"The slide {title!r} has two figures, and room for one.")
         elif exhibit.layout:
             figure, layout = f'<figure class="{kind}">{exhibit.markup}</figure>', exhibit.layout
         else:

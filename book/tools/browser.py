@@ -45,14 +45,24 @@ REPEATED_FRAMES = """() => [...document.querySelectorAll('article .slider img + 
 WIDE_FORMULAS = """() => [...document.querySelectorAll('article div.math')]
     .filter(math => math.scrollWidth > math.clientWidth + 3)
     .map(math => MathJax.startup.document.getMathItemsWithin(math)[0].math.trim())"""
-# A slide is 1280 by 720, and the figures' smallest type is 10 points at 150 dots per inch.
+# Every part must lie inside its slide, and words inside their column. Nothing may scroll.
+# The figures' smallest type is 10 points at 150 dots per inch, and a slide is 720 pixels high.
 SLIDE_FAULTS = """() => [...document.querySelectorAll('.slide')].flatMap(slide => {
     const title = slide.querySelector('h1, h2').textContent, faults = [];
-    const tooWide = [...slide.querySelectorAll('.words :is(h2, mjx-math)')]
-        .some(part => part.scrollWidth > part.closest('.words').clientWidth + 8);
-    const last = slide.querySelector('.words > :last-child');
-    if (tooWide || last?.offsetTop + last?.offsetHeight > 720)
+    slide.querySelectorAll('mjx-assistive-mml').forEach(invisible => invisible.remove());
+    const parts = [...slide.querySelectorAll(':not(mjx-math *)')];
+    const sticksOut = (part, frame) => {
+        const inner = part.getBoundingClientRect(), outer = frame.getBoundingClientRect();
+        return inner.width > 0 && Math.max(outer.left - inner.left, inner.right - outer.right,
+            outer.top - inner.top, inner.bottom - outer.bottom) > 2;
+    };
+    const overflows = part => part.scrollWidth > part.clientWidth + 8;
+    const scrolls = part => getComputedStyle(part).overflow !== 'visible'
+        && (overflows(part) || part.scrollHeight > part.clientHeight + 2);
+    if (parts.some(part => sticksOut(part, slide))
+            || [...slide.querySelectorAll('.words')].some(overflows))
         faults.push(`slide too full: ${title}`);
+    if ([slide, ...parts].some(scrolls)) faults.push(`slide scrolls: ${title}`);
     for (const image of slide.querySelectorAll('img')) {
         const { clientWidth, clientHeight, naturalWidth, naturalHeight } = image;
         const scale = Math.min(clientWidth / naturalWidth, clientHeight / naturalHeight);

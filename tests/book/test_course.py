@@ -100,6 +100,12 @@ def test_a_slide_of_a_missing_figure_fails_the_build():
         slides.section("Look\n![](fig-gone)", {})
 
 
+def test_a_second_figure_does_not_silently_replace_the_first():
+    shown = dict.fromkeys(["fig-a", "fig-b"], slides.Exhibit("<img>", "below"))
+    with pytest.raises(BookError, match="two figures"):
+        slides.section("Look\n![](fig-a)\n![](fig-b)", shown)
+
+
 def test_binder_is_offered_only_once_there_is_an_address():
     assert links.binder("a", {"url": "", "branch": "main"}) == []
     public = {"url": "https://github.com/owner/name", "branch": "main"}

@@ -15,7 +15,16 @@ from pypdf import PdfReader
 
 from book.build import build
 from book.tools import ROOT
-from book.tools.browser import PHONE, PICTURES, TYPESET, chromium, click, dead_links, page_faults
+from book.tools.browser import (
+    PHONE,
+    PICTURES,
+    SLIDE_FAULTS,
+    TYPESET,
+    chromium,
+    click,
+    dead_links,
+    page_faults,
+)
 
 SKELETON = (ROOT / "book" / "skeleton.md").read_text().replace("skeleton-eq-2", "mvgsc-eq-2")
 QUESTION = """
@@ -92,6 +101,10 @@ $$a+b+c+d+e+f+g+h+i+j+k+l$$
 ## The curve
 ![](fig-skeleton-decay)
 """,
+    "book/course/lectures/2.md": "# Faults"
+    + ("\n## Long" + "\n+ A line." * 12)
+    + ("\n## Wide\n$$" + "a+" * 40 + "z$$")
+    + ("\n## Squeezed" + "\nA line." * 10 + "\n![](fig-skeleton-decay)"),
     "book/course/graded/marked.md": (ROOT / "tests" / "book" / "assignment.md").read_text(),
 }
 
@@ -310,6 +323,19 @@ def drag_to_the_end(page, slider):
     page.mouse.down()
     page.mouse.move(box["x"] + box["width"] + 30, box["y"], steps=3)
     page.mouse.up()
+
+
+def test_a_slide_that_is_cut_off_or_scrolls_is_caught(site, browser, visit):
+    faults = "\n".join(page_faults(browser, site / "course" / "slides" / "lecture2.html"))
+    assert "slide too full: Long" in faults
+    assert "slide too full: Wide" in faults
+    assert " px: Squeezed" in faults
+    page = visit("course/slides/lecture1.html")
+    page.evaluate(PICTURES)
+    page.add_style_tag(
+        content="figure { overflow-y: auto } figure > img { flex: 0 0 900px !important }"
+    )
+    assert "slide scrolls: The curve" in page.evaluate(SLIDE_FAULTS)
 
 
 def test_the_keys_work_after_a_drag_and_an_answer_waits_for_its_key(visit):
