@@ -1,12 +1,18 @@
-- question: You set the scoring vector $\mathbf{a}$ to zero. What does the layer do?
+- question: >-
+    A query's three keys have the scores 0, 0 and $\log 2$. What attention weights do they get?
   choices:
-    - right: It takes the plain mean over neighbours.
-      why: All the scores are equal, and the softmax turns equal scores into equal weights.
-    - wrong: It returns zero, as every weight is zero.
-      why: The scores are zero, but the weights are their exponentials, scaled to add up to 1.
-    - wrong: It averages over every cell in the data set.
+    - right: >-
+        $(1/4, 1/4, 1/2)$
       why: >-
-        The softmax runs over a cell's neighbours only, so the graph still decides which take part.
+        The exponentials are 1, 1 and 2, and Eq. 12 divides them by their sum.
+    - wrong: >-
+        $(0, 0, 1)$
+      why: >-
+        That divides the scores themselves by their sum. A score of zero still gets weight.
+    - wrong: >-
+        $(1, 1, 2)$
+      why: >-
+        Those are the exponentials. The weights must add up to 1.
 
 - question: >-
     In one attention layer, a T cell gives more weight to neighbour $j$ than to neighbour $l$. A B

@@ -1,16 +1,24 @@
 - question: >-
-    A graph has three connected components. You join two of them by one very weak edge. What are its
-    Laplacian's three lowest eigenvalues?
+    A Laplacian's four lowest eigenvalues are 0, 0.1, 0.4 and 2. What is the least total roughness
+    that three orthonormal vectors can have?
   choices:
-    - right: Two zeros and a small positive number.
+    - right: >-
+        0.5
       why: >-
-        Two components remain, and a vector that differs only across the weak edge has little
-        roughness.
-    - wrong: Still three zeros, as the edge is so weak.
+        By Ky Fan's theorem, it is the sum of the three lowest eigenvalues.
+    - wrong: >-
+        0
       why: >-
-        Any positive weight joins the two components, and there is one zero for each component.
-    - wrong: Two zeros and a large positive number.
-      why: The count of components jumps, but the eigenvalues change smoothly with the weights.
+        That needs three components. Here only a constant vector has no roughness, and the other two
+        must be at right angles to it.
+    - wrong: >-
+        0.4
+      why: >-
+        That is the roughness of the third eigenvector alone.
+    - wrong: >-
+        2.5
+      why: >-
+        That leaves out the constant vector, which is allowed, and adds nothing.
 
 - question: >-
     Two edges of a cell have equal weights in every view. One ends near the cell in the spectral

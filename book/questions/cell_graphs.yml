@@ -46,16 +46,19 @@
         like a lower resolution.
 
 - question: >-
-    Leiden divides your cells' neighbour graph into eight clusters, with a modularity of 0.4. What
-    does that show?
+    You build a neighbour graph of cells that are all of one type, and a copy whose edges are joined
+    at random, with the same degrees. In which does Leiden reach the higher modularity?
   choices:
-    - right: Little, since one type can give such a result.
+    - right: >-
+        The neighbour graph, since its edges are local.
       why: >-
-        A neighbour graph joins only nearby points, so even regions of one featureless cloud hold
-        more edges than random rewiring would give them.
-    - wrong: There are several types, since chance would give about 0.
+        Any compact region of the cloud holds more edges than chance would give, so a high
+        modularity is no evidence of several types.
+    - wrong: >-
+        Neither, since one type gives a modularity of 0.
       why: >-
-        Chance here means random rewiring. The neighbour graph of a single type is far from randomly
-        wired.
-    - wrong: There are eight types, since Leiden estimated that number.
-      why: The number follows from the resolution, and another resolution would give another.
+        Putting all cells in one cluster gives 0, but Leiden finds divisions that score higher.
+    - wrong: >-
+        The random copy, since it is easier to divide.
+      why: >-
+        Random edges run everywhere, so every division cuts many of them.

@@ -35,9 +35,9 @@
     Two methods both divide the published B cells into the same two clusters. What can you
     conclude?
   choices:
-    - right: The matrix probably has some structure there, which is worth examining.
+    - right: Those cells differ in the matrix, since both methods found the split.
       why: >-
-        It may be two kinds of B cell, or something technical such as sequencing depth. The genes
+        It may be two kinds of B cell, or a difference in how well they were measured. The genes
         that differ between the two clusters are the next thing to look at.
     - wrong: Both methods have made a mistake, since the published label is one type.
       why: >-
@@ -52,7 +52,7 @@
     On these cells, one method's ARI is 0.02 above another's. Which should you use on a new data
     set?
   choices:
-    - right: This comparison cannot say.
+    - right: Either, since another run could reverse the order.
       why: >-
         It is one run of each method on one data set. Another seed can move a score by that much,
         and another data set by much more.

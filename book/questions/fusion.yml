@@ -30,14 +30,19 @@
       why: Each row is scaled by a different factor, which changes the distances between rows.
 
 - question: >-
-    You ask for six clusters, and the fused graph shows six clean blocks. What does that say about
-    the cells?
+    The four highest eigenvalues of $\tilde T$ are 1, 1, 0.99 and 0.4. What does the graph look
+    like?
   choices:
-    - right: Very little.
-      why: Both stages cut edges until six components remain, even among cells of one type.
-    - wrong: They have six types, since two stages agreed.
+    - right: >-
+        Two components, one with a weak join.
       why: >-
-        The stages start from the same graphs and were given the same number, so they are not
-        independent.
-    - wrong: They have at least six types, and perhaps more.
-      why: The stages divide one type as readily as they separate two.
+        Each component gives an eigenvalue of exactly 1, and a further group with few edges leading
+        out gives one just below.
+    - wrong: >-
+        Three components, with no edges between them.
+      why: >-
+        That needs three eigenvalues of exactly 1.
+    - wrong: >-
+        One component, since no eigenvalue is zero.
+      why: >-
+        Zeros count components for a Laplacian. For $\tilde T$, the ones do.

@@ -32,19 +32,26 @@
         Accuracy is not corrected for chance. It counts every cell of the large class as right.
 
 - question: >-
-    Two methods assign labels at random to the same 300 cells, one with 3 clusters and the other
-    with 100. What do you expect of their NMIs?
+    All 20 cells of a rare class lie in one cluster of 180 cells. What is that class's F1?
   choices:
-    - right: The one with 100 clusters scores higher.
+    - right: >-
+        0.20
       why: >-
-        A cluster of about three cells is often pure by luck, so it seems to tell us about the class.
-    - wrong: Both score about 0, as random labels should.
+        Its recall is 1 and its precision is 1/9, and their harmonic mean is $2 \cdot 20 / (20 +
+        180)$.
+    - wrong: >-
+        1.00
       why: >-
-        Normalising puts the score between 0 and 1. It does not subtract what luck would give.
-    - wrong: The one with 3 clusters scores higher.
+        That is its recall. The class has not been separated from the cluster's other 160 cells.
+    - wrong: >-
+        0.56
       why: >-
-        Its denominator is smaller, but large random clusters all hold nearly the same mixture of
-        classes, so its mutual information is almost zero.
+        That is the ordinary mean of precision and recall. The harmonic mean stays near the lower
+        one.
+    - wrong: >-
+        0.11
+      why: >-
+        That is its precision alone.
 
 - question: >-
     You move every cell halfway towards the centre of its cluster, and keep all the labels. What

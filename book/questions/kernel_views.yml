@@ -1,16 +1,20 @@
 - question: >-
-    You keep $\sigma = 10$ and unscaled log values, and go from 500 genes to 20,000. What happens to
-    the Gaussian view?
+    Two cells have a Gaussian similarity of 0.1. You measure twice as many genes, which doubles
+    their squared distance, and keep $\sigma$. What is their similarity now?
   choices:
-    - right: It approaches the identity matrix.
+    - right: >-
+        0.01
       why: >-
-        Each gene adds to every squared distance, until even the nearest cells are many widths
-        apart.
-    - wrong: Its blocks get clearer, as there is more information.
+        Doubling the exponent squares the result. This is why, with many genes, the view approaches
+        the identity matrix.
+    - wrong: >-
+        0.05
       why: >-
-        The distances may hold more information, but the kernel turns all of them into almost zero.
-    - wrong: All its entries approach 1.
-      why: That happens when the width is far larger than the distances. Here it is far smaller.
+        The similarity falls exponentially with the squared distance, and not in inverse proportion.
+    - wrong: >-
+        0.0001
+      why: >-
+        That would follow from doubling the distance, which multiplies its square by four.
 
 - question: >-
     With cells of unit length, you raise $\sigma$ from 10 to 100. What happens to the neighbours in

@@ -18,8 +18,8 @@
         $c$ was right.
     - wrong: Six, since there are only six types to find.
       why: The method never sees the types. Its loop compares the number of pieces with $c$ alone.
-    - wrong: One, since $k$-means does the cutting later.
-      why: Eq. 9 sets costly edges to zero, so $U$ falls apart before $k$-means runs.
+    - wrong: One, since k-means does the cutting later.
+      why: Eq. 9 sets costly edges to zero, so $U$ falls apart before k-means runs.
 
 - question: >-
     You move $\gamma_1$ with the structure graph switched off. What changes?

@@ -45,8 +45,8 @@
   choices:
     - right: A smaller share than before.
       why: >-
-        The nearest ten are now a far closer part of the data, so they rarely fall outside the best
-        quarter.
+        The ten neighbours are now a smaller and closer share of the cells, so they rarely fall
+        outside the surviving quarter.
     - wrong: A larger share, as there are more possible false edges.
       why: >-
         There are more distant pairs, but each cell still has only ten neighbours, and they are

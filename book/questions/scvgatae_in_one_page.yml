@@ -7,7 +7,7 @@
         draws neighbours together.
     - wrong: They are random, with an ARI near 0.
       why: All cells pass through the same weights, so similar cells still get similar codes.
-    - wrong: They are exactly those of $k$-means on $Y$.
+    - wrong: They are exactly those of k-means on $Y$.
       why: Even an untrained encoder averages over the graph twice, which moves every cell.
 
 - question: >-
@@ -25,7 +25,7 @@
 - question: >-
     You switch early stopping off, and the loss falls for 60 epochs. What follows for the ARI?
   choices:
-    - right: "Nothing: it may rise or fall."
+    - right: It can go either way, since the loss ignores clusters.
       why: The loss measures how well $Y$ is rebuilt. Neither the clusters nor the types enter it.
     - wrong: It rises, since the codes describe the cells better.
       why: Better codes also describe differences within a type, which can blur the clusters.
@@ -37,9 +37,9 @@
   choices:
     - right: Yes, because another epoch may be kept.
       why: >-
-        The silhouette is that of $k$-means with $c$ clusters, and it chooses the epoch. The steps
+        The silhouette is that of k-means with $c$ clusters, and it chooses the epoch. The steps
         of training are the same.
     - wrong: No, because $c$ enters only in the last cell.
-      why: The stopping rule runs $k$-means with $c$ clusters after every epoch.
+      why: The stopping rule runs k-means with $c$ clusters after every epoch.
     - wrong: Yes, because the loss pulls the codes towards $c$ centres.
       why: Eq. 16 has no term for clusters. Its KL term pulls all codes towards one centre, zero.

@@ -21,17 +21,23 @@
     - wrong: It rises if the view is good, and falls if not.
       why: Even a perfect view cannot restore an edge that another view lacks.
 
-- question: The graph $A$ has too few components. Which change to $\gamma_2$ gives it more?
+- question: >-
+    You multiply both $\gamma_1$ and $\gamma_2$ by 10. What changes in the vector that is projected
+    to give $a_i$?
   choices:
-    - right: Lowering it.
-      why: A weaker penalty on squared weights lets each row gather on its cheapest edges.
-    - wrong: Raising it, as we raised $\lambda$.
+    - right: >-
+        The edge costs count for less.
       why: >-
-        $\lambda$ multiplies the edge costs, whereas $\gamma_2$ divides them.
-    - wrong: Neither, since only $\gamma_1$ can cut edges.
+        The part from $H$ is unchanged, while $e_i$ is divided by a number ten times as large.
+    - wrong: >-
+        The edge costs count for more.
       why: >-
-        $\gamma_2$ scales the whole vector that is projected, and so decides how many entries stay
-        positive.
+        That would follow from raising $\lambda$, which multiplies the costs. $\gamma_2$ divides
+        them.
+    - wrong: >-
+        Nothing, as only their ratio matters.
+      why: >-
+        That holds for the part from $H$, but the costs are divided by $\gamma_2$ alone.
 
 - question: Two cells have no edge in $H$. Can they have one in $A$?
   choices:

@@ -38,12 +38,18 @@
       why: The run ends at this epoch, but keeps the best one before it.
 
 - question: >-
-    You fix the seed, train for 180 epochs, and report the epoch with the highest ARI. What is wrong
-    with that score?
+    You train for 180 epochs, and report the highest ARI of any epoch. A user runs the method on
+    similar cells, with no labels. How good should they expect their clusters to be?
   choices:
-    - right: It overstates what unlabelled cells would get.
-      why: The labels chose the epoch, and a user with new cells has no labels to choose with.
-    - wrong: Nothing, since the labels never entered the loss.
-      why: Choosing among epochs is part of the method too.
-    - wrong: Nothing, since the fixed seed makes it reproducible.
-      why: It can be reproduced, but only by someone who already knows the answer.
+    - right: >-
+        Worse, since they cannot choose the epoch as you did.
+      why: >-
+        The labels chose your epoch, and the silhouette can at best choose the same one.
+    - wrong: >-
+        As good, since the labels never entered the loss.
+      why: >-
+        Choosing among epochs is part of the method too.
+    - wrong: >-
+        Better, since early stopping avoids the bad epochs.
+      why: >-
+        Your choice had already avoided them, by using the labels.

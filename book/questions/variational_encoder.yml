@@ -1,26 +1,36 @@
 - question: >-
-    You give the encoder 500 graph convolutions in place of two, on a connected graph. What do you
-    expect of the codes?
+    In a connected graph, two cells of different types have the same degree. You multiply $Y$ by
+    $\tilde A$ a million times. How do their rows compare?
   choices:
-    - right: Different types get similar codes.
+    - right: >-
+        They are almost the same.
       why: >-
-        Each layer averages over neighbours again, and repeated averaging tends to a vector that
-        depends only on the degrees.
-    - wrong: They separate the types better, as the network is deeper.
+        Only the eigenvector with eigenvalue 1 is left, and its entries depend only on the degrees.
+    - wrong: >-
+        They are further apart than before.
       why: >-
-        Depth adds weights, but each layer also smooths, and the smoothing crosses the edges between
-        types.
-    - wrong: They grow until they overflow, from the repeated sums.
-      why: The largest eigenvalue of $\tilde A$ is 1, so multiplying by it cannot make them grow.
+        The first steps draw each type together, but averaging also crosses the edges between types.
+    - wrong: >-
+        Both have grown without limit.
+      why: >-
+        The largest eigenvalue of $\tilde A$ is 1, so repeated multiplication cannot blow them up.
 
-- question: You train with no KL term. What happens to $\sigma$?
+- question: >-
+    Two coordinates both have $\mu = 0$. One has $\sigma = 0.1$, and the other $\sigma = 10$. Which
+    adds more to the KL term?
   choices:
-    - right: It shrinks towards zero.
-      why: Noise can only harm the reconstruction, and nothing now penalises removing it.
-    - wrong: It stays near 1, the prior's value.
-      why: The prior enters training only through the KL term.
-    - wrong: It grows, since nothing limits it.
-      why: The reconstruction limits it, because noisy codes are confused with one another.
+    - right: >-
+        The wide one, because of $\sigma^2$.
+      why: >-
+        It adds about 47, and the narrow one about 1.8.
+    - wrong: >-
+        The narrow one, because of $-\log \sigma^2$.
+      why: >-
+        That term does penalise a small $\sigma$, but it grows far more slowly than $\sigma^2$.
+    - wrong: >-
+        Neither, because both differ tenfold from the prior.
+      why: >-
+        The penalty is not symmetric in $\log \sigma$.
 
 - question: After training, the KL term is almost exactly zero. What does that tell you?
   choices:
