@@ -49,7 +49,7 @@ def store(
     record = {
         "settings": keywords.settings(given),
         "scale": cells.scale,
-        "corrected": sample.corrected is not None,
+        "corrected": sample.any_corrected,
         "n_clusters": len(labels.categories),
         "n_landmarks": len(sample.rows),
         "n_empty": n_empty,

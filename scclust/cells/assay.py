@@ -57,6 +57,13 @@ def layer_names(adata: AnnData) -> list[str]:
     return [name for name in adata.layers if name is not None]
 
 
+def antibody_tags(adata: AnnData) -> pd.DataFrame:
+    """The numbers in ``obsm["protein"]``, if any, for markers. One that is not finite becomes 0."""
+    tags = adata.obsm.get("protein")
+    table = pd.DataFrame(tags.toarray() if issparse(tags) else tags).select_dtypes("number")
+    return table.astype(float).replace([np.nan, np.inf, -np.inf], 0).rename(columns=str)
+
+
 def find_assay(adata: AnnData, layer: str | None, use_rep: str | None, verbose: bool) -> Assay:
     """The matrix that the keywords name. Its scale is still to be judged."""
     if layer and use_rep:

@@ -63,12 +63,12 @@ def check_cells(
     wanted = selection.masked_in(adata, mask_obs)
     if restriction := selection.restriction(adata, restrict_to):
         wanted = wanted & restriction.labels.isin(restriction.clusters)
-    batch = selection.batch_codes(adata, batch_key, wanted)
 
     lowest, highest, totals, n_detected, whole = summarise(assay, wanted, adata.obs_names)
     finite = np.isfinite(lowest) & np.isfinite(highest)
     varied = finite if use_rep else finite & (lowest < highest)
     _require_enough(wanted & varied)
+    batch = selection.batch_codes(adata, batch_key, wanted & varied)
 
     if use_rep:
         scale = "embedding"

@@ -74,12 +74,14 @@ def _ancestors(adata: AnnData, key: str) -> list[str]:
     return found
 
 
-def inherit_batches(adata: AnnData, given: dict[str, Any]) -> dict[str, Any]:
-    """The ``given`` keywords, with the batches of the result that ``restrict_to`` refines."""
-    if "batch_key" in given or not (inside := restriction(adata, given.get("restrict_to"))):
+def inherit(adata: AnnData, given: dict[str, Any]) -> dict[str, Any]:
+    """The ``given`` keywords, with the batches and droplets of the result that is refined."""
+    if not (inside := restriction(adata, given.get("restrict_to"))):
         return given
     parent = earlier_run(adata, inside.key).get("settings", {})
-    if "batch_key" not in parent:
+    if parent.get("empty_droplets") == "keep":
+        given = given | {"empty_droplets": "keep"}
+    if "batch_key" in given or "batch_key" not in parent:
         return given
     correct = parent.get("correct", True) if given["correct"] is True else given["correct"]
     return given | {"batch_key": parent["batch_key"], "correct": correct}

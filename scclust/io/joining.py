@@ -9,6 +9,7 @@ from scipy.sparse import issparse
 
 from .. import memory
 from ..cells import genes
+from ..ownership import earlier_run
 from . import h5ad, modalities, names
 
 LEAST_SHARED = 0.1  # files with less in common name their genes differently, or are two species
@@ -55,6 +56,9 @@ def _match_obsm(parts: list[AnnData], notes: list[str]) -> None:
     """Leave in ``obsm`` only what means the same in every file, and say what does not."""
     for key in dict.fromkeys([key for part in parts for key in part.obsm]):
         blocks = [part.obsm.pop(key, None) for part in parts]
+        run, _, ending = key.rpartition("_")
+        if ending in ("checksums", "fragments") and any(earlier_run(part, run) for part in parts):
+            continue  # they mean nothing without their run's record, which is not joined
         columns = {tuple(part.uns.get(f"{key}_names", ())) for part in parts}
         if all(isinstance(block, pd.DataFrame) for block in blocks):  # joined on shared columns
             if lost := set.union(*map(set, blocks)) - set.intersection(*map(set, blocks)):

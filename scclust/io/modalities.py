@@ -69,7 +69,8 @@ def _keep(adata: AnnData, kind: str, values: csr_matrix, names: pd.Index, notes:
     other = re.sub(r"\W+", "_", f"{kind.lower()} features")
     key = modality if modality and modality not in adata.obsm else other
     if modality == "protein":
-        columns = make_index_unique(names.astype(str)).rename(None)
+        storable = names.astype(str).str.replace("/", "_")  # an .h5ad file takes "/" for a path
+        columns = make_index_unique(storable).rename(None)
         adata.obsm[key] = pd.DataFrame(values.toarray(), adata.obs_names, columns)
     else:
         adata.obsm[key], adata.uns[f"{key}_names"] = values, names.to_numpy(object)

@@ -28,7 +28,7 @@ def place(sample: Sample, name: str) -> np.ndarray:
     project = fit_modality(assay.rows(rows), assay.scale)
     points = embed(assay, measured, lambda block: [project(block)])
     view, beyond = points[is_landmark], points[~is_landmark]
-    if corrected := sample.without_batches([view], rows, assay.scale):
+    if corrected := sample.without_batches([view], rows, assay.scale, f" in {name}"):
         move_with_batch(beyond, cells.batch[rest], view, cells.batch[rows], corrected[0])
         view = corrected[0]
     every = np.full((len(cells.usable), view.shape[1]), np.nan, np.float32)

@@ -26,6 +26,7 @@ class Sample:
     view_names: Sequence[str]
     correct: bool | str
     random_state: int
+    any_corrected: bool = False  #: in the genes or in another modality
 
     @cached_property
     def project(self) -> CountViews | SingleView:
@@ -48,25 +49,28 @@ class Sample:
         return np.hstack(self.corrected or self.views)
 
     def without_batches(
-        self, views: list[np.ndarray], rows: np.ndarray, scale: str
+        self, views: list[np.ndarray], rows: np.ndarray, scale: str, where: str = ""
     ) -> list[np.ndarray] | None:
         """As :attr:`corrected`, for any ``views`` of the cells ``rows``."""
         batch = self.cells.batch[rows]
         if not self.correct or len(set(batch)) < 2:
             return None
         if len(batch) < batches.FEWEST_CELLS:
-            self.cells.say(f"Not correcting the batches, which needs {batches.FEWEST_CELLS} cells")
+            fewest = batches.FEWEST_CELLS
+            self.cells.say(f"Not correcting the batches{where}, which needs {fewest} cells")
             return None
         if self.correct != "always" and not batches.differ(views, batch):
             self.cells.say(
-                "Not correcting the batches, since some of their cells mix already. To correct "
-                "them anyway, pass --always-correct, or correct='always' in Python."
+                f"Not correcting the batches{where}, since some of their cells mix already. To "
+                "correct them anyway, pass --always-correct, or correct='always' in Python."
             )
             return None
         self.cells.say(
-            f"Correcting {len(set(batch))} batches with Harmony, which joins cells that lay apart. "
-            "If the batches differ in biology, pass --no-correction, or correct=False in Python."
+            f"Correcting {len(set(batch))} batches{where} with Harmony, which joins cells that lay "
+            "apart. If the batches differ in biology, pass --no-correction, or correct=False in "
+            "Python."
         )
+        self.any_corrected = True
         return batches.correct(views, batch, self.random_state, directions=scale != "embedding")
 
     def for_a_paper(self) -> tuple[Matrix, str]:

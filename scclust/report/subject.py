@@ -11,6 +11,7 @@ from scipy.sparse import csr_matrix, hstack, issparse
 
 from .. import ownership, storage, tl
 from ..cells import check_cells, genes
+from ..cells.assay import antibody_tags, layer_names
 from ..io import batch_column
 from ..io.names import listed
 from ..maths.contrasts import group_sums
@@ -63,7 +64,7 @@ class Subject:
         runs = {name: ownership.earlier_run(adata, name) for name in (key, "cluster", *adata.uns)}
         self.run = next((name for name in runs if "n_clusters" in runs[name]), "")
         self.record = runs.get(self.run, {})
-        self.settings = self.record.get("settings", {})
+        self.settings = _still_apply(self.record.get("settings", {}), adata)
         self.is_result = self.run == key and not ownership.was_edited(adata, key, ("obs", key))
         self.fragment = np.full(adata.n_obs, -1)  # each cell's leaf in the stored tree
         with suppress(ValueError):
@@ -88,8 +89,7 @@ class Subject:
         self.codes = self.labels.codes[self.sample]
         self.values = self.cells.rows(self.sample)
         self.depth = self.cells.n_detected[self.sample]
-        tags = self.adata.obsm.get("protein")
-        self.tags = pd.DataFrame(tags.toarray() if issparse(tags) else tags).fillna(0)
+        self.tags = antibody_tags(self.adata)
         self.proteins = centred_log_ratio(self.tags)[self.sample] if self.tags.size else None
         names = [*genes.symbols(self.cells.genes), *(f"{tag} protein" for tag in self.tags)]
         self.features = list(make_index_unique(pd.Index(names)))
@@ -146,6 +146,20 @@ class Subject:
         logs = log_values(csr_matrix(self.values), self.cells.scale, 1e4)
         both = logs if self.proteins is None else hstack([logs, self.proteins], format="csr")
         return both[:, pd.Index(self.features).get_indexer(names)].tocsc()
+
+
+def _still_apply(settings: dict[str, Any], adata: AnnData) -> dict[str, Any]:
+    """The settings of a run, less those that name a column or matrix which has since gone."""
+    layers = layer_names(adata) + ["raw"] * (adata.raw is not None)
+    places = dict(batch_key=adata.obs, layer=layers, use_rep=adata.obsm, modalities=adata.obsm)
+    gone = {
+        name
+        for name, present in places.items()
+        if not set(np.atleast_1d(settings.get(name, []))) <= set(present)
+    }
+    if "layer" in gone:  # the scale was that layer's
+        gone.add("scale")
+    return {name: value for name, value in settings.items() if name not in gone}
 
 
 def _as_names(column: pd.Series) -> pd.Categorical:

@@ -5,7 +5,7 @@ from anndata import AnnData
 
 from .. import keywords
 from ..cells import check_cells
-from ..cells.selection import Mask, RestrictTo, inherit_batches
+from ..cells.selection import Mask, RestrictTo, inherit
 from ..cluster_tree import fit
 from ..cluster_tree.tree import TOLERANCE
 from ..keywords import taken_by
@@ -75,7 +75,7 @@ def cluster(
         ``(column, labels)``: cluster only the cells with these labels, choosing genes afresh. As in
         scanpy, the clusters inside "0" are named "0,0", "0,1", …, other cells keep their labels,
         and ``"_R"`` is added to ``key_added`` until it names none of the results being refined.
-        By default, the batches are those of the result being refined.
+        By default, the batches are those of the result being refined, and its cells are all kept.
     empty_droplets
         ``"auto"`` gives no label to the empty droplets of an unfiltered matrix. ``"keep"`` takes
         every barcode with a count for a cell.
@@ -107,9 +107,10 @@ def cluster(
     90 cells × 300 values, taken as counts
     3 clusters in obs['cluster']
     """
-    given = inherit_batches(adata, keywords.check(**locals()))
+    given = inherit(adata, keywords.check(**locals()))
     keywords.check_views(views, VIEWS)
-    cells = without_empty(check_cells(adata, **taken_by(check_cells, given)), empty_droplets)
+    cells = check_cells(adata, **taken_by(check_cells, given))
+    cells = without_empty(cells, given["empty_droplets"])
     sample = take_sample(cells, BYTES_PER_CELL, views, **taken_by(take_sample, given))
     second, record = second_views(sample)
     others, weights = [view(sample.rows, sample.rna) for view in second], [v.weight for v in second]

@@ -3,11 +3,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 from anndata import AnnData
-from scipy.sparse import csr_matrix
 
 from .. import keywords, ownership
 from ..cells import check_cells, genes, selection
-from ..cells.assay import find_assay
+from ..cells.assay import antibody_tags
 from ..maths.contrasts import STATISTICS, contrast, group_sums
 from ..representations.modalities import centred_log_ratio
 
@@ -86,12 +85,10 @@ def markers(
 
     cells, n_clusters = check_cells(adata, scale, layer), len(labels.categories)
     measured = {"rna": (group_sums(cells.rows, labels.codes, cells.scale, n_clusters), cells.genes)}
-    if "protein" in adata.obsm and (modalities or "protein" in used):
-        assay = find_assay(adata, None, "protein", verbose=False)
-        tags = np.nan_to_num(csr_matrix(assay.source).toarray())
+    if (modalities or "protein" in used) and (tags := antibody_tags(adata)).size:
         codes, ratios = np.where(tags.any(axis=1), labels.codes, -1), centred_log_ratio(tags)
         sums = group_sums(lambda rows: ratios[rows], codes, "scaled", n_clusters)
-        measured["protein"] = sums, assay.genes
+        measured["protein"] = sums, pd.DataFrame(index=tags.columns)
 
     tables: dict[tuple, pd.DataFrame] = {}
     is_reference = labels.categories.astype(str).isin(named)

@@ -5,7 +5,7 @@ from anndata import AnnData
 
 from .. import keywords
 from ..cells import check_cells
-from ..cells.selection import Mask, RestrictTo, inherit_batches
+from ..cells.selection import Mask, RestrictTo, inherit
 from ..keywords import taken_by
 from ..landmarks import second_views, take_sample, transfer_labels
 from ..mvgsc import cluster_views, fit, fit_modalities
@@ -86,11 +86,12 @@ def mvgsc(
     >>> adata.obs["mvgsc"].value_counts().tolist()
     [45, 27, 18]
     """
-    given = inherit_batches(adata, keywords.check(**locals()))
+    given = inherit(adata, keywords.check(**locals()))
     keywords.check_views([view for view in views if not callable(view)], KERNELS)
     if modalities and tuple(views) != KERNELS:
         raise ValueError("Give views or modalities, not both: modalities replace the kernels.")
-    cells = without_empty(check_cells(adata, **taken_by(check_cells, given)), empty_droplets)
+    cells = check_cells(adata, **taken_by(check_cells, given))
+    cells = without_empty(cells, given["empty_droplets"])
     sample = take_sample(cells, BYTES_PER_CELL, **taken_by(take_sample, given))
     second, record = second_views(sample, weigh=weighting != "paper")
     others = {view.name: view(sample.rows, sample.rna) for view in second}

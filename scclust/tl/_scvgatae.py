@@ -5,7 +5,7 @@ from anndata import AnnData
 
 from .. import keywords
 from ..cells import check_cells
-from ..cells.selection import Mask, RestrictTo, inherit_batches
+from ..cells.selection import Mask, RestrictTo, inherit
 from ..keywords import taken_by
 from ..landmarks import take_sample, transfer_labels
 from ..quality import without_empty
@@ -92,12 +92,13 @@ def scvgatae(
     >>> cells.obs["scvgatae"].value_counts().tolist()
     [45, 27, 18]
     """
-    given = inherit_batches(adata, keywords.check(**locals()))
+    given = inherit(adata, keywords.check(**locals()))
     if enhance != "one step" and given.keys() & {"n_candidates", "keep"}:
         raise ValueError("n_candidates and keep are only for enhance='one step'.")
     if decoder and attention == "none":
         raise ValueError("attention='none' chooses the inner-product decoder, so give no other.")
-    cells = without_empty(check_cells(adata, **taken_by(check_cells, given)), empty_droplets)
+    cells = check_cells(adata, **taken_by(check_cells, given))
+    cells = without_empty(cells, given["empty_droplets"])
     cells = replace(cells, usable=good_cells(cells.n_detected, cells.usable, cells.scale))
     bytes_per_cell = min(40_000 + 3 * len(cells.genes), 90_000)  # dense tables of variable genes
     sample = take_sample(cells, bytes_per_cell, **taken_by(take_sample, given))

@@ -82,3 +82,9 @@ def test_embeddings_become_one_space_only_on_request(cells, join, capsys):
         scclust.tl.cluster(joined, use_rep="X_pca")
     assert_array_equal(joined.obsm["X_pca_by_file"], cells.obsm["X_pca"])
     assert "only if one model" in capsys.readouterr().out
+
+
+def test_joined_results_offer_their_embedding_and_none_of_their_bookkeeping(cells, join):
+    scclust.tl.cluster(cells)
+    cells.obsm["my_fragments"] = cells.obsm["cluster_fragments"]
+    assert set(join(cells[:40], cells[40:]).obsm) == {"X_cluster_by_file", "my_fragments_by_file"}

@@ -130,3 +130,20 @@ def test_a_gene_with_no_type_or_with_a_types_name_is_a_gene(marked, tmp_path):
     marked.var.loc["gene9", "feature_types"] = None
     marked.write_h5ad(tmp_path / "cells.h5ad")
     assert_same(scclust.read(tmp_path / "cells.h5ad"), marked[:, GENES])
+
+
+def test_tags_with_a_slash_in_their_names_can_be_saved(marked, tmp_path):
+    marked.var_names = ["TCR", "TCR/ab", "TCR_ab", *marked.var_names[3:]]
+    marked.write_h5ad(tmp_path / "cells.h5ad")
+    scclust.write(scclust.read(tmp_path / "cells.h5ad"), tmp_path / "out.h5ad")
+    tags = scclust.read(tmp_path / "out.h5ad").obsm["protein"]
+    assert list(tags)[:3] == ["TCR", "TCR_ab", "TCR_ab-1"]
+    assert_array_equal(tags, marked.X[:, TAGS].toarray())
+
+
+def test_a_cell_with_no_rna_needs_no_batch(cells, tmp_path):
+    cells.obs["run"] = ["a", "b"] * 45
+    path = write_h5mu(tmp_path / "cells.h5mu", adt=cells[:, TAGS], rna=cells[:-4, GENES])
+    found = scclust.read(path)
+    scclust.tl.cluster(found, batch_key="run", modalities=["protein"])
+    assert list(found.obs["cluster"].isna()) == [False] * 86 + [True] * 4

@@ -99,3 +99,12 @@ def test_a_file_and_a_dask_array_give_the_same(tmp_path):
     lazy = AnnData(dask.array.from_array(counts.toarray(), chunks=(700, -1)))
     for run in (anndata.read_h5ad(tmp_path / "run.h5ad", backed="r"), lazy):
         assert np.array_equal(find_empty(check_cells(run)), np.arange(2900) < 2500)
+
+
+def test_refining_keeps_the_barcodes_that_its_parent_kept():
+    cells = tissue(100).X
+    adata = AnnData(vstack([cells, soup(cells, 600, 100)], format="csr"))
+    assert called(adata.X).sum() == 600
+    scclust.tl.cluster(adata, n_clusters=1, empty_droplets="keep")
+    scclust.tl.cluster(adata, restrict_to=("cluster", ["0"]))
+    assert adata.obs["cluster_R"].notna().all()

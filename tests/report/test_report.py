@@ -344,3 +344,31 @@ def test_a_report_imports_nothing_that_compiles(tmp_path):
         [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True
     )
     assert done.stderr.strip() == "set()" and (tmp_path / "out.html").exists()
+
+
+def test_hashtags_do_not_make_samples_differ():
+    adata = typed(200, 2)
+    adata.obs["donor"] = ["a", "b"] * 100
+    tags = np.random.default_rng(0).poisson(5 + 300 * np.eye(2)[np.arange(200) % 2])
+    adata.obsm["protein"] = pd.DataFrame(tags, adata.obs_names, ["HTO1", "HTO2"])
+    assert "Differs between samples" not in notes_of(build(adata, "kind", batch_key="donor"), "A")
+
+
+def test_text_and_infinity_among_the_tags_do_not_stop_a_report():
+    adata = typed(60, 2)
+    columns = {"CD4": [90.0] * 30 + [5] * 30, "CD8": [-np.inf] + [20] * 59, "call": "singlet"}
+    adata.obsm["protein"] = pd.DataFrame(columns, adata.obs_names)
+    report = build(adata, "kind")
+    assert list(report.markers.query("modality == 'protein'")["gene"]) == ["CD4", "CD8"]
+    assert "Proteins: CD4" in BeautifulSoup(report.html(), "html.parser").text
+
+
+@pytest.mark.parametrize("keyword", ["batch_key", "layer", "use_rep", "modalities"])
+def test_a_result_is_reported_after_what_it_was_made_from_has_gone(keyword):
+    adata = typed(60, 2)
+    adata.obs["gone"], adata.layers["gone"] = ["a", "b"] * 30, adata.X
+    adata.obsm["gone"] = adata.X[:, :20]
+    scclust.tl.mvgsc(adata, **{keyword: ["gone"] if keyword == "modalities" else "gone"})
+    del adata.obs["gone"], adata.layers["gone"], adata.obsm["gone"]
+    report = build(adata, "mvgsc")
+    assert report.clusters["cells"].sum() == 60 and "gone" in report.html().split("Settings:")[1]

@@ -126,3 +126,12 @@ def test_the_command_uses_a_modality_and_stores_its_weight(cells, tmp_path):
     found = read_h5ad(tmp_path / "out.h5ad")
     assert ari(TYPES, found.obs["cluster"]) > 0.9
     assert found.uns["cluster"]["view_weights"]["atac"] > 0.1
+
+
+def test_a_correction_of_the_tags_alone_is_named_and_recorded(cells, capsys):
+    cells.obs["run"] = ["a", "b"] * 150
+    cells.obsm["protein"].iloc[::2, ::2] *= 10
+    scclust.tl.cluster(cells, modalities=["protein"], batch_key="run")
+    printed = capsys.readouterr().out
+    assert "Correcting 2 batches in protein" in printed and "Not correcting the batches," in printed
+    assert cells.uns["cluster"]["corrected"]
