@@ -8,7 +8,7 @@ from book.course.prose import Page, Prose
 from book.tools import ROOT, BookError
 from book.tools.chapters import executed_chapters
 from book.tools.exercises import find_exercises
-from book.tools.run import code_cells, execute, read
+from book.tools.run import code_cells, execute, has_tag, read
 
 CHAPTERS = {path: read(path) for path in sorted(ROOT.glob("notebooks/*.md"))}
 SOLUTION = re.compile(r"(?s)\{solution-start\}.*?\n:::\n(.*?):::\{solution-end\}")
@@ -30,7 +30,7 @@ def test_a_download_has_the_chapters_code_and_no_raw_markup(course, source):
     assert "pip install" in exported.cells[0].source
     own = [c.source for c in code_cells(exported) if "quote(" not in c.source]
     _, *code = [source.removesuffix(f"\n{notebooks.SUCCESS}") for source in own]
-    assert code == [cell.source for cell in code_cells(CHAPTERS[source])]
+    assert code == [c.source for c in code_cells(CHAPTERS[source]) if not has_tag(c, "build-only")]
     text = "\n".join(cell.source for cell in exported.cells if cell.cell_type == "markdown")
     text += "".join(out.data["text/markdown"] for c in code_cells(exported) for out in c.outputs)
     assert not re.search(r"⟦|:::|\{[a-z:]+\}`|^\(.*\)=$|^:\w+:", text, re.MULTILINE)

@@ -205,7 +205,7 @@ def components(graph: np.ndarray, title: str = "") -> str:
     drawing = "".join(
         _edges(ends[colours[ends[:, 0]] == code], _colour(code), 0.5) for code in np.unique(colours)
     )
-    note = f"{len(ends):,} edges, a colour for each of {len(set(lowest))} pieces"
+    note = f"{len(ends):,} edges, a colour for each of {len(set(lowest))} components"
     return _panel(title, _FRAME + drawing + _dots(_placed(layout), colours, 6), note)
 
 
