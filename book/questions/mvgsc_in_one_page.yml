@@ -10,14 +10,14 @@
       why: Eq. 8 compares $U$ with the view's graph, and never with the view itself.
 
 - question: >-
-    You set $c = 10$ for these six types. How many pieces do you expect $U$ to end with?
+    You set $c = 10$ for these six types. How many components do you expect $U$ to end with?
   choices:
     - right: Ten, with some groups cut apart.
       why: >-
-        The penalty doubles until edges give way. That $U$ reaches $c$ pieces is no evidence that
+        The penalty doubles until edges give way. That $U$ reaches $c$ components is no evidence that
         $c$ was right.
     - wrong: Six, since there are only six types to find.
-      why: The method never sees the types. Its loop compares the number of pieces with $c$ alone.
+      why: The method never sees the types. Its loop compares the number of components with $c$ alone.
     - wrong: One, since k-means does the cutting later.
       why: Eq. 9 sets costly edges to zero, so $U$ falls apart before k-means runs.
 

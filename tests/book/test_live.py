@@ -103,7 +103,7 @@ def test_pictures_show_their_arrays(toolbox):
     image = Image.open(io.BytesIO(base64.b64decode(re.search(r'base64,([^"]+)', panel)[1])))
     assert np.array_equal(np.array(image), 31 * np.triu(np.ones((4, 6)))) and "&lt;b&gt;" in panel
     graph = np.random.default_rng(0).random((300, 300)) < 0.003
-    assert f"each of {connected_components(graph)[0]} pieces" in toolbox["components"](graph)
+    assert f"each of {connected_components(graph)[0]} components" in toolbox["components"](graph)
 
 
 def page(name):
