@@ -164,23 +164,17 @@ def report(options: argparse.Namespace) -> None:
     """Describe the labels in a file, and change nothing in it."""
     import scclust
 
-    from . import keywords, ownership
     from .io import check_output
 
     check_output(options.out, options.file, [".html"])
     adata = scclust.read(options.file, backed=True)
-    if options.mito_genes:
-        run = ownership.earlier_run(adata, options.key).get("settings", {})
-        given = {"batch_key": options.batch, "layer": options.layer, "scale": options.scale}
-        given = {name: value for name, value in given.items() if value not in (None, "auto")}
-        shared = keywords.taken_by(scclust.pp.quality, {**run, **given})
-        scclust.pp.quality(adata, mito_genes=options.mito_genes, **shared)
     scclust.report.build(
         adata,
         options.key,
         batch_key=options.batch,
         layer=options.layer,
         scale=options.scale,
+        mito_genes=options.mito_genes,
         random_state=options.seed,
     ).write(options.out)
     print(f"Wrote {options.out}")

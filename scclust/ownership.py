@@ -82,7 +82,8 @@ def _fingerprints(values: Any, whole: str | None = None) -> tuple[str, np.ndarra
     """That of a whole field, unless it is given, and that of each cell's values."""
     if not isinstance(values, pd.Series):  # one number for each row, from the bits of its entries
         bits = np.ascontiguousarray(values, np.float32).reshape(len(values), -1).view(np.uint32)
-        values = pd.Series(np.einsum("ij,j", bits, np.arange(1, 2 * bits.shape[1], 2, np.uint64)))
+        odd = np.arange(1, 2 * bits.shape[1], 2, dtype=np.uint64)
+        values = pd.Series(np.einsum("ij,j", bits, odd))
     hashes = pd.util.hash_pandas_object(values, index=False).to_numpy()
     whole = whole or hashlib.sha256(hashes.tobytes()).hexdigest()[:16]
     return whole, (hashes ^ np.uint64(int(whole, 16))).astype(np.uint32).view(np.int32)

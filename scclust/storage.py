@@ -61,10 +61,8 @@ def store(
         record |= {"prefix": inside.prefix, "parent": inside.key}
         while key in inside.ancestors:  # as in scanpy, the outer results stay
             key += "_R"
-    unlabelled = parts["labels"].isna()
-    record["n_unlabelled"] = int(unlabelled.sum())
     # PAGA kills Python on a cell that has no label and no edge. With a loop, it raises an error.
-    if unlabelled.any():
+    if (unlabelled := parts["labels"].isna()).any():
         parts["distances"] += diags(SHORTEST * unlabelled, format="csr", dtype=np.float32)
 
     if n_dropped := cells.wanted.sum() - len(rows):
@@ -90,8 +88,9 @@ def write_result(
         "distances_key": places["distances"][1],
         "params": {"use_rep": places["embedding"][1], "method": key, "n_neighbors": n_neighbors},
     }
+    record = {**record, **for_scanpy, "n_unlabelled": int(parts["labels"].isna().sum())}
     fields = {places[part]: values for part, values in parts.items()}
-    notes = ownership.write(adata, key, fields, {**record, **for_scanpy}, list(places.values()))
+    notes = ownership.write(adata, key, fields, record, list(places.values()))
     for name in (f"{key}_colors", f"{key}_sizes", f"dendrogram_{key}"):  # scanpy's, of old labels
         adata.uns.pop(name, None)
     n_clusters = adata.obs[key].nunique()

@@ -1,6 +1,7 @@
 """A report's contents, and the function that gathers them."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -49,6 +50,7 @@ def build(
     batch_key: str | None = None,
     layer: str | None = None,
     scale: str = "auto",
+    mito_genes: str | Sequence[str] | None = None,
     random_state: int = 0,
     verbose: bool = True,
 ) -> Report:
@@ -63,6 +65,8 @@ def build(
         Cells × genes, and the column of labels.
     batch_key, layer, scale
         As for :func:`scclust.tl.cluster`. By default, those of the result stored in ``adata``.
+    mito_genes
+        As for :func:`scclust.pp.quality`, which is then run anew.
     random_state, verbose
         The seed, and whether to print what is being done.
 
@@ -77,7 +81,7 @@ def build(
     keywords.check(**locals())
     subject = Subject(storage.writable(adata, False), key, batch_key, layer, scale, random_state)
     say = print if verbose else lambda *_, **__: None
-    _add_quality(subject, verbose)
+    _add_quality(subject, mito_genes, verbose)
     say("Testing each cluster", flush=True)
     clusters = checks.summarise(subject)
     found = {str(name): findings.findings(row) for name, row in clusters.iterrows()}
@@ -86,16 +90,18 @@ def build(
     return Report(clusters, found, _markers(subject), _cell_table(subject), subject, own_umap)
 
 
-def _add_quality(subject: Subject, verbose: bool) -> None:
+def _add_quality(subject: Subject, mito_genes: str | Sequence[str] | None, verbose: bool) -> None:
     adata = subject.adata
     measured = set(adata.obs.select_dtypes("number")) >= set(figures.MEASURES)
     flagged = set(adata.obs.select_dtypes("bool")) >= set(checks.FLAGS)
-    if not (measured and flagged and "not_measured" in adata.uns.get("quality", {})):
+    is_done = measured and flagged and "not_measured" in adata.uns.get("quality", {})
+    if mito_genes or not is_done:
         pp.quality(
             adata,
             batch_key=subject.batch_key,
             layer=subject.layer,
             scale="auto" if subject.cells.scale == "embedding" else subject.cells.scale,
+            mito_genes=mito_genes,
             empty_droplets=subject.settings.get("empty_droplets", "auto"),
             random_state=subject.seed,
             verbose=verbose,

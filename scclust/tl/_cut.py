@@ -3,6 +3,7 @@ import pandas as pd
 from anndata import AnnData
 
 from .. import keywords, storage
+from ..cells.selection import column
 from ..cluster_tree import tree
 from ..maths.graphs import label_confidence
 
@@ -70,7 +71,8 @@ def cut(
     if "graph" in parts:
         parts["confidence"] = label_confidence(parts["graph"], labels.codes)
     if "prefix" in run:
-        parts["labels"] = storage.nested(labels, run["prefix"], pd.Categorical(adata.obs[key]))
+        outer = pd.Categorical(column(adata, "key", key))
+        parts["labels"] = storage.nested(labels, run["prefix"], outer)
 
     described = tree.describe(merges, n_clusters, settings["resolution"])
     record = {**run, **described, "settings": settings, "n_clusters": n_clusters}

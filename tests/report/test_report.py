@@ -372,3 +372,13 @@ def test_a_result_is_reported_after_what_it_was_made_from_has_gone(keyword):
     del adata.obs["gone"], adata.layers["gone"], adata.obsm["gone"]
     report = build(adata, "mvgsc")
     assert report.clusters["cells"].sum() == 60 and "gone" in report.html().split("Settings:")[1]
+
+
+def test_named_mitochondrial_genes_are_judged_in_the_batches_of_the_stored_result():
+    adata = typed(60, 2)
+    adata.obs["run"] = ["a", "b"] * 30
+    scclust.tl.cluster(adata, batch_key="run")
+    scclust.pp.quality(adata)
+    build(adata, "kind", mito_genes=["g200"])
+    assert_allclose(adata.obs["pct_counts_mt"], 100 * adata.X[:, 200] / adata.X.sum(axis=1))
+    assert list(adata.uns["quality"]["batches"].index) == ["a", "b"]

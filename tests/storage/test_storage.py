@@ -153,3 +153,10 @@ def test_a_result_of_release_0_1_opens_plots_and_outlives_a_new_run():
     before = old.obs["cluster"].copy()
     scclust.tl.cluster(old, n_clusters=2)
     pd.testing.assert_series_equal(old.obs["cluster_original"], before, check_names=False)
+
+
+def test_cutting_some_of_the_cells_counts_their_missing_labels():
+    adata = scclust.toys.counts(90, 300, separation=3)
+    scclust.tl.cluster(adata, mask_obs=np.arange(90) >= 10)
+    part = scclust.tl.cut(adata[7:], 2, copy=True)
+    assert (adata.uns["cluster"]["n_unlabelled"], part.uns["cluster"]["n_unlabelled"]) == (10, 3)
