@@ -6,7 +6,7 @@ INSTALLED := $(VENV)/.installed
 PORT := 8000
 RUN := $(VENV)/bin/python -m
 
-.PHONY: book serve test lint format check wheels reexecute rerun reproduce drift benchmark course lab assignments mark clean
+.PHONY: book serve test lint format check wheels reexecute reproduce drift benchmark course lab assignments mark clean
 
 book: $(INSTALLED)
 	$(RUN) book.build
@@ -62,15 +62,12 @@ wheels: $(INSTALLED)
 reexecute: $(INSTALLED)
 	$(RUN) book.course.reexecute $(ARGS)
 
-rerun: $(INSTALLED)
-	$(RUN) book.tools.run notebooks/rerun.md _build/rerun.ipynb
-
 reproduce: $(INSTALLED)
 	$(RUN) book.experiments.reproduce $(ARGS)
 
 drift: $(INSTALLED)
-	$(RUN) book.experiments.reproduce --check --datasets goolam \
-		--experiments true_k estimated_k mvgsc scvgatae cluster
+	$(RUN) book.experiments.reproduce --check --datasets goolam treutlein \
+		--experiments true_k estimated_k mvgsc scvgatae cluster own_method
 
 benchmark: $(INSTALLED)
 	$(RUN) book.experiments.benchmark $(ARGS)

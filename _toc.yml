@@ -40,7 +40,7 @@ parts:
     chapters:
       - file: notebooks/a_better_default
       - file: notebooks/your_own_data
-      - file: notebooks/rerun
+      - file: notebooks/your_own_method
   - caption: "Appendices: background"
     numbered: 1
     chapters:

@@ -1,5 +1,6 @@
 """Compare freshly computed rows with the committed tables."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -8,20 +9,25 @@ import pandas as pd
 #: How far a mean over seeds may move: scores by this much, and traces by this share.
 SCORE_TOLERANCE, TRACE_TOLERANCE = 0.02, 0.01
 SCORES = ["ari", "type_f1", "nmi", "f_score", "accuracy", "purity", "precision", "agreement"]
+SCORES += ["same_class", "recovered", "linear", "embedding"]
 TRACES = ["objective", "loss", "first_loss"]
 #: Runs that magnify rounding errors, so that another processor gives another score.
 CHAOTIC = [
     *(f"literal: {part}" for part in ("full", "no structure", "no attribute", "gaussian")),
-    *(f"tame: {part}180 epochs" for part in ("", "no attention, ", "all attention, ")),
+    *(f"tame: {part}180 epochs" for part in ("", "no attention, ")),
     *("180 epochs", "all attention", "t-SNE"),
 ]
 
 
 def repeatable_methods(committed: Path) -> list[str]:
-    """The methods worth running for a check: not the chaotic ones, nor whole traces of training."""
+    """The methods worth running for a check: not the chaotic ones, nor whole traces of training.
+
+    Of the grid of γ₁ and γ₂, whose runs are named by those two numbers, the diagonal is enough.
+    """
     tables = (pd.read_csv(path) for path in committed.glob("*.csv"))
     named = {method for rows in tables if "epoch" not in rows for method in rows.get("method", [])}
-    return sorted(named - set(CHAOTIC))
+    off_diagonal = {name for name in named if re.fullmatch(r"([\d.]+) (?!\1$)[\d.]+", name)}
+    return sorted(named - set(CHAOTIC) - off_diagonal)
 
 
 def repeatable_means(path: Path) -> pd.DataFrame:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from book.experiments import verdicts
 from book.experiments.drift import drift, repeatable_methods
 from book.tools import ROOT, BookError
 from book.tools.chapters import digest, single_threaded
@@ -66,6 +67,7 @@ def main() -> None:
             journal = journal_path()
             reproduce(options, RESULTS, journal)
             journal.unlink(missing_ok=True)
+            verdicts.write()
     except BookError as error:
         sys.exit(str(error))
     except KeyboardInterrupt:

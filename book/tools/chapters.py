@@ -20,8 +20,6 @@ from book.tools.exercises import blank_trial, find_exercises
 from book.tools.questions import add_questions
 from book.tools.run import code_cells, execute, has_tag, read
 
-NEEDS_DATA = {"rerun"}  # Shown without outputs; `make rerun` executes it.
-
 
 def digest(parts: Iterable[bytes]) -> str:
     return hashlib.sha256(b"\0".join(parts)).hexdigest()
@@ -129,7 +127,7 @@ def executed_chapters(
     cache = root / "_build" / "executed"
     cache.mkdir(parents=True, exist_ok=True)
     notebooks = {source: read(source) for source in sources}
-    saved = {s: cache / f"{s.stem}.ipynb" for s in sources if s.stem not in NEEDS_DATA}
+    saved = {s: cache / f"{s.stem}.ipynb" for s in sources}
     for source, notebook in notebooks.items():
         if (questions := root / "book" / "questions" / f"{source.stem}.yml").exists():
             add_questions(notebook, questions)

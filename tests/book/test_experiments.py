@@ -1,14 +1,26 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
 from anndata import AnnData
 
-from book.experiments import scoring
+from book.experiments import scoring, verdicts
 from book.experiments.drift import CHAOTIC, drift
 from book.experiments.methods import UNTOLD
 from book.experiments.tables import Tables
 from book.tools import ROOT
-from scclust.results import BATCHES, CELL_STATES, CELL_TYPES, claims, means, table
+from scclust.results import (
+    BATCHES,
+    CELL_STATES,
+    CELL_TYPES,
+    DESIGN,
+    TEST,
+    claims,
+    contest,
+    means,
+    table,
+)
 
 
 def constant(value):
@@ -106,6 +118,41 @@ def test_a_method_sees_no_labels(needs_data):
 def test_the_main_tables_are_complete(name, sets):
     counts = table(name).groupby(["dataset", "method"]).size().unstack()
     assert set(counts.index) == set(sets) and (counts == 5).all(axis=None)
+
+
+@pytest.mark.parametrize(
+    ("runs", "n_methods"), [(contest, 7), (partial(table, "scvgatae_every_set"), 9)]
+)
+def test_every_method_faces_the_same_sets(runs, n_methods):
+    scores = means(runs())
+    assert set(scores.index) == set(DESIGN + TEST)
+    assert scores.shape[1] == n_methods and scores.notna().all(axis=None)
+
+
+def test_scvgataes_variants_start_from_the_method_itself():
+    itself = means(contest().query("seed == 0"))["scVGATAE"].drop("snare_cortex")  # its landmarks
+    full = means(table("scvgatae_every_set"))["full"][itself.index]
+    assert list(full) == pytest.approx(list(itself), abs=0.02)
+
+
+def test_the_stored_verdicts_follow_from_the_tables():
+    stale = "Run: python -m book.experiments.verdicts"
+    columns = ["claim", "case", "verdict", "found", "sentence"]
+    fresh, stored = (rows[columns].fillna("") for rows in (verdicts.judge(), table("verdicts")))
+    assert fresh.to_numpy().tolist() == stored.to_numpy().tolist(), stale
+
+
+def test_a_headline_is_refused_once_its_verdict_has_changed(monkeypatch):
+    key = ("MVGSC", "By the reported margin", "0.33")
+    monkeypatch.setitem(verdicts.HEADLINES, key, ("Large gains", claims.HOLDS, "They recur."))
+    with pytest.raises(ValueError, match="reword"):
+        verdicts.judge()
+
+
+def test_the_share_of_neighbours_of_the_same_class_by_hand():
+    points = np.r_[np.arange(11.0), 100 + np.arange(11.0), 5.5][:, None]
+    classes = pd.Series([*"a" * 11, *"b" * 10, "c", None])  # each b has one c among its ten
+    assert scoring.same_class(points, classes) == pytest.approx((11 + 10 * 0.9) / 22)
 
 
 def test_the_ablations_start_from_the_method_itself():

@@ -1,0 +1,32 @@
+- question: >-
+    A gain in ARI is +0.004, with an interval from +0.001 to +0.007 that barely moves when any data set
+    is left out. What is the verdict?
+  choices:
+    - right: It does not hold.
+      why: The gain is real, but the interval rules out the 0.02 that would be worth claiming.
+    - wrong: It holds in full.
+      why: Lying above zero is not enough. The rule first asks whether a worthwhile gain is possible.
+    - wrong: It is inconclusive.
+      why: That is for an interval that allows both no gain and a useful one. This allows neither.
+
+- question: >-
+    A method's gain over a rival is +0.05, with an interval from −0.03 to +0.13. What may you say?
+  choices:
+    - right: These data sets cannot tell whether it is better.
+      why: The interval contains both zero and a large gain.
+    - wrong: The two methods have been shown to be equally good.
+      why: Showing that would need a narrow interval around zero. This one allows a gain of 0.13.
+    - wrong: It is better, though only on the larger data sets.
+      why: An interval of the mean says nothing about which data sets supply the gain.
+
+- question: >-
+    You try ten settings on the test sets, and report the best one's score there. What is wrong?
+  choices:
+    - right: The score is likely to be higher than on new data.
+      why: >-
+        The best of ten is partly the luckiest on those sets, and the luck will not recur. They have
+        become design sets.
+    - wrong: Nothing, provided that no run was given the true labels.
+      why: The labels reached the method all the same, through your choice among the runs.
+    - wrong: Nothing, provided that the score comes with its interval.
+      why: The interval takes no account of the choice, so it is shifted upwards too.
