@@ -68,6 +68,8 @@ reproduce: $(INSTALLED)
 drift: $(INSTALLED)
 	$(RUN) book.experiments.reproduce --check --datasets goolam treutlein \
 		--experiments true_k estimated_k mvgsc scvgatae cluster own_method
+	$(RUN) book.experiments.reproduce --check --datasets cite_inhouse --experiments real_views \
+		--methods "tl.cluster, both" "tl.mvgsc, both" "side by side" --jobs 1
 
 benchmark: $(INSTALLED)
 	$(RUN) book.experiments.benchmark $(ARGS)

@@ -30,6 +30,7 @@ parts:
       - file: notebooks/structure_graph
       - file: notebooks/fusion
       - file: notebooks/mvgsc_results
+      - file: notebooks/real_views
       - file: notebooks/mvgsc_in_one_page
   - caption: What holds
     numbered: 1

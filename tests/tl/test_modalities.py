@@ -8,6 +8,7 @@ from scipy.sparse import csr_matrix
 
 import scclust
 from scclust.cli import main
+from scclust.cluster_tree import tree
 from scclust.metrics import ari
 
 TYPES = np.repeat([0, 1, 2, 3], 75)
@@ -135,3 +136,15 @@ def test_a_correction_of_the_tags_alone_is_named_and_recorded(cells, capsys):
     printed = capsys.readouterr().out
     assert "Correcting 2 batches in protein" in printed and "Not correcting the batches," in printed
     assert cells.uns["cluster"]["corrected"]
+
+
+@pytest.mark.parametrize(("crossing", "n_clusters"), [(0.001, 2), (0.1, 1)])
+def test_a_second_graph_can_refute_a_blurred_border_but_not_a_sharp_one(crossing, n_clusters):
+    def two_types(share):
+        return csr_matrix(
+            np.kron([[1 - share, share], [share, 1 - share]], np.full((50, 50), 0.02))
+        )
+
+    arguments = two_types(crossing), np.repeat([0, 1], 50), np.zeros((100, 1)), tree.Threshold(15)
+    assert tree.count_at(tree.grow(*arguments), 1) == 2
+    assert tree.count_at(tree.grow(*arguments, second_graph=two_types(0.3)), 1) == n_clusters

@@ -1,0 +1,51 @@
+- question: >-
+    You measure ten times as many cells of the same types, with RNA and protein, and keep 15
+    neighbours. What happens to the product of the two graphs in Eq. 10?
+  choices:
+    - right: A larger share of the cells has no edge.
+      why: >-
+        Within a type each view picks neighbours by its own noise, and two picks of 15 overlap less
+        often when there are more cells to pick from.
+    - wrong: It gains edges for each cell, since both graphs become more accurate.
+      why: >-
+        Both get better at joining cells of one type, but the product needs them to choose the very
+        same cells.
+    - wrong: Nothing changes, since each cell still has 15 neighbours in each view.
+      why: The number that the two lists share depends on how many cells they are drawn from.
+
+- question: >-
+    The tags are shuffled among the cells. They still form tight clusters of their own. What weight
+    does the rule of reliability give them?
+  choices:
+    - right: None, since neighbours in RNA do not predict them.
+      why: >-
+        The mean of unrelated cells predicts slightly worse than the mean of all cells, so the
+        reliability is cut off at zero.
+    - wrong: The same as before, since their clusters are just as tight.
+      why: Tight clusters would satisfy a test within the view. This test is across views.
+    - wrong: About half, since their graph is as far from the mean graph as RNA's is.
+      why: That is what Eq. 8 gives, and why we replaced it.
+
+- question: >-
+    On a data set labelled by gating on its proteins, protein alone scores as well as RNA with
+    protein. What follows?
+  choices:
+    - right: Little, since the labels favour the protein view.
+      why: >-
+        Whatever only RNA can distinguish is absent from such labels, and finding it even lowers
+        the ARI.
+    - wrong: The RNA of these cells holds nothing that the proteins lack.
+      why: It may hold a great deal, but labels made from the proteins cannot reward it.
+    - wrong: The method must have given RNA a weight close to zero.
+      why: Equal scores do not imply equal clusters, and RNA always has the weight 1 here.
+
+- question: >-
+    A new method that fuses graphs beats RNA alone and protein alone. Which control best shows
+    whether its way of fusing matters?
+  choices:
+    - right: The two views side by side, as one view.
+      why: It has the same information and no fusion of graphs, so any difference is due to the fusion.
+    - wrong: The same method with the tags shuffled among the cells.
+      why: That tests whether it withstands a useless view, which is another question.
+    - wrong: The better single view, run with many more seeds.
+      why: That makes the gain from the second modality more precise, but not its cause.
