@@ -190,6 +190,18 @@ def mvgsc() -> Rows:
     )
 
 
+def real_views() -> Rows:
+    """On the four CITE-seq sets, given the true number of classes."""
+    scores = means(table("real_views_true_k")).filter(like="cite_", axis=0)
+    for claim, rivals in {
+        "Two real views beat the better one": ["RNA alone", "second view alone"],
+        "With them, two stages beat a mean graph": ["mean graph"],
+        "Fusing them beats side by side": ["side by side"],
+    }.items():
+        gains = {"": over_sets(scores, "both views", *rivals)}
+        yield from measured(claim, "our test", "real-views-questions", gains)
+
+
 def our_default() -> Rows:
     """``tl.cluster`` against every other method that finds its own number of clusters."""
     for name, sets in (("test sets", TEST), ("design sets", DESIGN)):
@@ -204,7 +216,7 @@ def judge() -> pd.DataFrame:
     """Every verdict. A headline's sentence is refused once its verdict has changed."""
     sources = {
         "scVGATAE": [*scvgatae_rivals(), *against_leiden("scVGATAE"), *scvgatae_parts()],
-        "MVGSC": [*mvgsc(), *against_leiden("MVGSC")],
+        "MVGSC": [*mvgsc(), *against_leiden("MVGSC"), *real_views()],
         "tl.cluster": list(our_default()),
     }
     rows = pd.DataFrame({"paper": paper} | row for paper, found in sources.items() for row in found)
