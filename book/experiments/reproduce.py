@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from book.experiments import verdicts
+from book.experiments import findings, verdicts
 from book.experiments.drift import drift, repeatable_methods
 from book.tools import ROOT, BookError
 from book.tools.chapters import digest, single_threaded
@@ -68,6 +68,7 @@ def main() -> None:
             reproduce(options, RESULTS, journal)
             journal.unlink(missing_ok=True)
             verdicts.write()
+            findings.write()
     except BookError as error:
         sys.exit(str(error))
     except KeyboardInterrupt:

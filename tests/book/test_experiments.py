@@ -7,9 +7,7 @@ from anndata import AnnData
 
 from book.experiments import scoring, verdicts
 from book.experiments.drift import CHAOTIC, drift
-from book.experiments.methods import UNTOLD
 from book.experiments.tables import Tables
-from book.tools import ROOT
 from scclust.results import (
     BATCHES,
     CELL_STATES,
@@ -158,13 +156,3 @@ def test_the_share_of_neighbours_of_the_same_class_by_hand():
 def test_the_ablations_start_from_the_method_itself():
     full, itself = means(table("cluster_variants"))["full"], means(table("estimated_k"))["cluster"]
     assert list(full) == pytest.approx(list(itself[full.index]), abs=0.01)
-
-
-def test_the_readme_quotes_the_tables():
-    readme = " ".join((ROOT / "README.md").read_text().split())
-    both = [means(table("estimated_k"), score).loc[CELL_TYPES] for score in ("ari", "type_f1")]
-    for method in UNTOLD:
-        assert " | ".join(f"{scores[method].mean():.2f}" for scores in both) in readme
-    for scores in both:
-        assert str(claims.over_sets(scores, "cluster", "Leiden 0.5")) in readme
-    assert f"{len(CELL_TYPES)} data sets" in readme
