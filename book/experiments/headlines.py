@@ -61,6 +61,12 @@ HEADLINES = {
         "Where its three measures of similarity differ at all, using them together showed no gain"
         " over the simplest alone.",
     ),
+    ("MVGSC", "Two real views beat the better one", ""): (
+        "Views that really differ help",
+        INCONCLUSIVE,
+        "Given RNA and proteins of the same cells, four data sets cannot show that it beats the"
+        " better of the two alone.",
+    ),
     ("MVGSC", "Two stages beat one", "unit length"): (
         "Its two stages beat either alone",
         SUGGESTIVE,
