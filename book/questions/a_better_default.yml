@@ -15,19 +15,19 @@
         is measured.
 
 - question: >-
-    You raise the resolution with `tl.cut`. Two cells were in different clusters before. Can they
+    You raise the resolution with `tl.cut`. Which pairs of cells that were in different clusters can
     now be in the same one?
   choices:
-    - right: No, since a finer level only splits clusters.
+    - right: No pairs, wherever the two cells lie.
       why: >-
         Both levels come from one stored tree, so every new cluster lies whole inside an old one.
-    - wrong: Yes, if both lie on the border between their clusters.
+    - wrong: Pairs that lie on the border between their clusters.
       why: >-
         That can happen when Leiden is run again at another resolution. `tl.cut` runs nothing again,
         and moves no cell between branches.
-    - wrong: Yes, if you pass another seed for the new level.
+    - wrong: Pairs whose clusters are neighbours in the tree.
       why: >-
-        A cut involves no chance. The seed was used once, for the fragments.
+        Those join when the resolution is lowered. Raising it only undoes merges.
 
 - question: >-
     Nearly every cell of a cluster has a confidence close to 1. What does that show?

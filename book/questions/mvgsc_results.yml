@@ -22,12 +22,12 @@
       why: Every set has the same number of seeds, so the mean would stay as it is.
 
 - question: >-
-    At unit length, three views score the same as the linear view alone. What follows about
-    learning from several views?
+    At unit length, three views score about the same as the linear view alone. Which further
+    experiment would best show whether fusing views can help?
   choices:
-    - right: Little, since these views are nearly copies.
-      why: Views with the same neighbours give the same graph, so no way of fusing them could gain.
-    - wrong: That several views cannot improve on the best one.
-      why: That could only be tested with views that hold different information.
-    - wrong: That the method gave the linear view all the weight.
-      why: Any weights would give nearly the same graph, so the scores say nothing about them.
+    - right: Use views in which cells have different neighbours.
+      why: These three give nearly the same graph, so no way of fusing them could gain much.
+    - wrong: Repeat the same comparison on many more data sets.
+      why: At unit length the three views nearly coincide on any data set.
+    - wrong: Give the Gaussian view more weight than the linear one.
+      why: Those two views have the same neighbours, so any weights give nearly the same graph.

@@ -15,7 +15,7 @@
 
 - question: >-
     The tags are shuffled among the cells. They still form tight clusters of their own. What weight
-    does the rule of reliability give them?
+    does their reliability give them?
   choices:
     - right: None, since neighbours in RNA do not predict them.
       why: >-
@@ -28,16 +28,14 @@
 
 - question: >-
     On a data set labelled by gating on its proteins, protein alone scores as well as RNA with
-    protein. What follows?
+    protein. Why is that weak evidence that RNA adds nothing?
   choices:
-    - right: Little, since the labels favour the protein view.
-      why: >-
-        Whatever only RNA can distinguish is absent from such labels, and finding it even lowers
-        the ARI.
-    - wrong: The RNA of these cells holds nothing that the proteins lack.
-      why: It may hold a great deal, but labels made from the proteins cannot reward it.
-    - wrong: The method must have given RNA a weight close to zero.
-      why: Equal scores do not imply equal clusters, and RNA always has the weight 1 here.
+    - right: The labels omit whatever only RNA distinguishes.
+      why: A method that finds such a difference gets no credit for it, and even loses ARI.
+    - wrong: The ARI cannot compare results from different modalities.
+      why: The ARI compares two labellings of the same cells, however they were made.
+    - wrong: The method may have given RNA a weight close to zero.
+      why: RNA always has the weight 1 here. Only the second view's weight is estimated.
 
 - question: >-
     A new method that fuses graphs beats RNA alone and protein alone. Which control best shows

@@ -1,37 +1,36 @@
 - question: >-
     Two runs share a seed and differ only in their decoder. The stopping rule keeps epoch 0 in both,
-    and they score the same. What does the tie show about the decoders?
+    and they score the same. Why do they tie?
   choices:
-    - right: Nothing, because neither has changed the encoder yet.
+    - right: Neither decoder has changed its encoder yet.
       why: >-
         The clusters come from the encoder, and a decoder reaches it only through training. At
         epoch 0 both encoders still have the same random weights.
-    - wrong: That the two decoders are equally good on these cells.
+    - wrong: The two decoders are equally good on these cells.
       why: The scores would tie for any two decoders, however different, so the test could not fail.
-    - wrong: That attention gives every neighbour the same weight.
+    - wrong: Untrained attention weights all neighbours equally.
       why: The decoder's weights play no part in the embedding that k-means is given.
 
 - question: >-
-    An untrained network clusters about as well as a trained one. Where do its clusters come from?
+    An untrained network clusters about as well as a trained one. Which change would harm its
+    clusters most?
   choices:
-    - right: From the principal components, smoothed over the graph.
+    - right: Replacing its graph by one with random edges.
       why: >-
-        The random weights only project those smoothed components, which roughly keeps the
-        distances that k-means uses. The same components with no network score as well.
-    - wrong: From the noise that the variational encoder adds to each cell.
-      why: k-means runs on the mean μ, to which no noise is added.
-    - wrong: From the stopping rule, which picks the epoch with the best ARI.
-      why: The rule never sees the true labels, and an untrained network has no epochs to pick from.
+        Its embedding is close to a random projection of the components, smoothed over the graph.
+        Random edges would average cells of different types together.
+    - wrong: Replacing its weights by other random weights.
+      why: Most random projections roughly keep the distances that k-means uses.
+    - wrong: Replacing its decoder by an inner product.
+      why: Without training, the decoder has no effect on the embedding.
 
 - question: >-
-    A gain has a narrow interval over 20 seeds on three data sets. What would 200 seeds tell you
-    about a fourth data set?
+    A gain has a narrow interval over 20 seeds on three data sets. You can afford 30 more runs of
+    each method. Which would best show whether the gain recurs on new data?
   choices:
-    - right: Hardly more than the 20 seeds did.
-      why: >-
-        More seeds measure those three sets more precisely. They give no new sample of how the gain
-        varies from one data set to the next.
-    - wrong: Its gain, about three times as precisely.
-      why: The interval does shrink by that much, but it describes only the same three sets.
-    - wrong: Its gain, about ten times as precisely.
-      why: An interval shrinks with the square root of the runs, and this one is not about new data.
+    - right: One seed on each of 30 other data sets.
+      why: Only more data sets show how much the gain varies from one data set to the next.
+    - wrong: Ten more seeds on each of the same three.
+      why: That narrows the interval a little, but it still describes only those three sets.
+    - wrong: Thirty seeds on one much larger data set.
+      why: That measures one more gain precisely, and four gains still say little about a fifth.

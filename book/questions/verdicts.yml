@@ -4,7 +4,7 @@
   choices:
     - right: It does not hold.
       why: The gain is real, but the interval rules out the 0.02 that would be worth claiming.
-    - wrong: It holds in full.
+    - wrong: It holds.
       why: Lying above zero is not enough. The rule first asks whether a worthwhile gain is possible.
     - wrong: It is inconclusive.
       why: That is for an interval that allows both no gain and a useful one. This allows neither.
@@ -20,13 +20,14 @@
       why: An interval of the mean says nothing about which data sets supply the gain.
 
 - question: >-
-    You try ten settings on the test sets, and report the best one's score there. What is wrong?
+    You try ten settings on the test sets, and keep the best. Which figure fairly estimates its
+    score on new data?
   choices:
-    - right: The score is likely to be higher than on new data.
+    - right: Its mean on data sets that you have not yet used.
       why: >-
-        The best of ten is partly the luckiest on those sets, and the luck will not recur. They have
-        become design sets.
-    - wrong: Nothing, provided that no run was given the true labels.
-      why: The labels reached the method all the same, through your choice among the runs.
-    - wrong: Nothing, provided that the score comes with its interval.
+        The best of ten is partly the luckiest on the test sets, which have thereby become design
+        sets. That luck will not recur on others.
+    - wrong: Its mean on the same test sets, run with fresh seeds.
+      why: That removes the luck of the seeds, but the setting still suits those particular sets.
+    - wrong: Its mean on the same test sets, with a 95% interval.
       why: The interval takes no account of the choice, so it is shifted upwards too.

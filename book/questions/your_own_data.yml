@@ -31,18 +31,17 @@
         The same genes rise in every cluster, which suggests one state that all the types share.
 
 - question: >-
-    Every cell of a cluster has a confidence near 1. What does that rule out?
+    Most cells of a small cluster are flagged as damaged, because they have few detected genes. Which
+    finding would best suggest that they are a healthy type?
   choices:
-    - right: That many of its cells lie on a border with another cluster.
+    - right: They express genes that the other clusters lack.
       why: >-
-        Confidence is the share of a cell's neighbours that have its label, so it falls only where
-        clusters touch.
-    - wrong: That the cluster holds two types which were merged.
-      why: >-
-        The cells of two merged types still have all their neighbours inside the cluster.
-    - wrong: That the cluster consists of damaged cells.
-      why: >-
-        Damaged cells resemble each other, and can form a well separated cluster.
+        Losing RNA cannot switch genes on. Markers of its own, other than mitochondrial genes, point
+        to a type that holds little RNA, as platelets do.
+    - wrong: Nearly all of them have a confidence close to 1.
+      why: Damaged cells resemble each other, and can form a well separated cluster too.
+    - wrong: Their cluster is found again in every resample.
+      why: The damage is present in every resample, so a cluster of damaged cells would recur too.
 
 - question: >-
     You want the T cells divided finely and the monocytes left whole, but the level that divides the

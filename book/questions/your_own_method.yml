@@ -20,13 +20,14 @@
       why: The number of neighbours is a setting, and does not depend on the size of the similarities.
 
 - question: >-
-    Your method fails with an error on the three hardest data sets. What do the verdicts describe?
+    Your method fails with an error on three data sets. You report those failures. How should you
+    compare its scores with Leiden's?
   choices:
-    - right: Only the data sets on which it finished.
+    - right: By their differences on the sets that both finished.
       why: >-
-        A failed run has no score, and the column `datasets` counts those that remain. Report the
-        failures too, or the verdicts may flatter the method.
-    - wrong: All data sets, with a score of 0 for each failure.
-      why: An error may be a missing file and no fault of the method, so no score is made up for it.
-    - wrong: Nothing, since the first error ends the benchmark.
-      why: The error is printed and recorded, and the other runs go on.
+        Scores vary more between data sets than between methods, so only the same sets can be
+        compared. The benchmark does this, and its column `datasets` counts them.
+    - wrong: By each method's mean over all the sets that it finished.
+      why: If the three sets are hard ones, they lower only Leiden's mean, which flatters your method.
+    - wrong: By their means, after dropping Leiden's three lowest scores.
+      why: Those need not be the same three sets, so the means would still describe different data.
