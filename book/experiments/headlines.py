@@ -70,7 +70,7 @@ HEADLINES = {
     ("MVGSC", "Two stages beat one", "unit length"): (
         "Its two stages beat either alone",
         SUGGESTIVE,
-        "The claim of the paper's title has a small gain, which appears under only one of three"
-        " ways of preparing the data.",
+        "Both stages together gain a little, but under only one of three ways of preparing the"
+        " data.",
     ),
 }

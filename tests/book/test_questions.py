@@ -19,7 +19,6 @@ def test_questions_are_well_formed_and_belong_to_a_chapter(path):
         assert len({choice.why for choice in question.choices}) == len(question.choices)
 
 
-@pytest.mark.skip(reason="not every chapter has its questions yet")
 def test_every_numbered_chapter_has_questions():
     parts = yaml.safe_load((ROOT / "_toc.yml").read_text())["parts"]
     main = [p for p in parts if p.get("numbered") and not p["caption"].startswith("Appendi")]
