@@ -98,7 +98,11 @@ def scvgatae_rivals() -> Rows:
     ours, theirs = added["scVGATAE_authors"], added[["scDeepCluster", "scGAC"]].min()
     found = f"by {ours:.0f} s, against {theirs:.0f} s or more"
     yield from stated(
-        "Its time grows less than scDeepCluster's and scGAC's", "Fig. 5", "scvgatae-time", ours < theirs, found
+        "Its time grows less than scDeepCluster's and scGAC's",
+        "Fig. 5",
+        "scvgatae-time",
+        ours < theirs,
+        found,
     )
 
 
