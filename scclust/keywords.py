@@ -101,7 +101,7 @@ RULES = {
     "n_genes": whole(1) | NONE,
     "against": CHECKED_WITH_OBS,
     "modalities": NAMES | NONE,
-    # The recommended method
+    # Our default method
     "resolution": POSITIVE,
     "tolerance": NOT_NEGATIVE,
     "n_leaves": whole(1) | NONE,

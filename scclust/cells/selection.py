@@ -57,7 +57,7 @@ def restriction(adata: AnnData, restrict_to: RestrictTo) -> Restriction | None:
     match restrict_to:
         case None:
             return None
-        case (str() as key, [_, *_] as clusters):
+        case (str() as key, clusters) if np.ndim(clusters) == 1 and len(clusters):
             labels = pd.Categorical(column(adata, "restrict_to", key)).rename_categories(str)
             names = [str(cluster) for cluster in clusters]
             if unknown := sorted(set(names) - set(labels)):

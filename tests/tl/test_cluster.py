@@ -182,8 +182,9 @@ def test_masked_cells_get_no_label_and_the_rest_cluster_as_if_alone(method, cell
         assert_array_equal(cells.obsm[f"X_{method.key}"][keep], alone.obsm[f"X_{method.key}"])
 
 
-def test_every_method_can_be_restricted(method, cells):
-    labels = method(cells, 2, restrict_to=("cell_type", ["A", "B"]))
+@pytest.mark.parametrize("container", [list, pd.Index])
+def test_every_method_can_be_restricted(method, cells, container):
+    labels = method(cells, 2, restrict_to=("cell_type", container(["A", "B"])))
     assert list(labels) == ["A-B,0"] * 40 + ["A-B,1"] * 30 + ["C"] * 20
 
 
