@@ -50,4 +50,5 @@ dependencies:
       - pytest
       - pytest-xdist
       - ruff
+      - uv
       - --editable .

@@ -16,7 +16,7 @@ from . import keywords
 from .cluster_tree.tree import level
 from .storage import stored_tree
 
-GREEN = "#009E73"  # the recommended method's colour in the book
+GREEN = "#009E73"  # our default method's colour in the book
 MOST_PIXELS = 300
 
 

@@ -1,4 +1,4 @@
-"""The recommended method, from views to labels."""
+"""Our default method, from views to labels."""
 
 from collections.abc import Sequence
 

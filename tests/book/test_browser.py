@@ -27,7 +27,7 @@ STUCK = '<p class="admonition-title"><a>Solution</a></p>'
         (f'<div class="solution toggle toggle-hidden">{STUCK}</div>', "does not unfold"),
         (f'<article><figure><img width=99 src="{PIXEL}"></figure></article>', "does not enlarge"),
         (f'<article><div class="slider">{FRAME}{FRAME}', "slider repeats its picture"),
-        (f'<div class="slide"><div class="words"><h2>{"x<br>" * 40}', "slide too full"),
+        (f'<div class="slide" style="height: 300px"><h2>{"x<br>" * 40}', "slide too full"),
         (f'<div class="slide"><h2>x</h2><img width=300 src="{PIXEL}"></div>', "labels of 7 px"),
     ],
 )

@@ -145,14 +145,12 @@ def test_the_commands_options_arrive(sample, tmp_path, monkeypatch, command):
     sample.X, sample.var_names = sample.X * 1.1, [f"G{i}" for i in range(300)]
     sample.obs["cluster"] = sample.obs["cell_type"]
     sample.write_h5ad("cells.h5ad")
-    seen, out = [], ["--out", "r.html"]
-    monkeypatch.setattr(
-        scclust.report, "build", lambda adata, *_, **__: seen.append(adata.obs) or Mock()
-    )
+    build, out = Mock(wraps=scclust.report.build), ["--out", "r.html"]
+    monkeypatch.setattr(scclust.report, "build", build)
     if command == "cluster":
         out = ["--out", "labels.csv", "--report", "r.html"]
     assert main([command, "cells.h5ad", *out, "--scale", "counts", "--mito-genes", "G0,G1"]) == 0
-    assert np.allclose(seen[0]["pct_counts_mt"][:5], 43, atol=0.1)
+    assert np.allclose(build.call_args.args[0].obs["pct_counts_mt"][:5], 43, atol=0.1)
 
 
 def test_scale_says_whether_the_values_are_counts(sample):
